@@ -229,6 +229,13 @@ impl Columns {
         self.separate.iter().flat_map(|separate| separate.iter()).flatten().map(|column| column.borrowed())
     }
 
+    /// Texts that between them hold every name and comment of the columns, and perhaps more. A search that finds nothing
+    /// in these need not look at each column.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let separate = self.annotated().flat_map(|column| [Some(column.name), column.comment]).flatten();
+        self.packed.iter().map(|packed| &*packed.text).chain(separate)
+    }
+
     /// A column to change. The position must be in range.
     pub fn get_mut(&mut self, position: usize) -> &mut Column {
         let unpacked = self.shared(position);

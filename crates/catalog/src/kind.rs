@@ -112,7 +112,7 @@ impl Kind {
     }
 
     /// What `GRANT` accepts on it: its own privileges, and those that a container passes down.
-    pub(crate) fn grantable(self) -> PrivilegeSet {
+    pub fn grantable(self) -> PrivilegeSet {
         match self {
             Self::Metastore | Self::AllGovernedTags | Self::GovernedTag => self.own_privileges(),
             Self::Share | Self::Recipient | Self::Provider => PrivilegeSet::default(),
@@ -136,6 +136,12 @@ impl Kind {
             Self::Function | Self::Procedure | Self::Model => Some(Execute),
             _ => None,
         }
+    }
+
+    /// The privilege that people usually ask for and ask about. Unlike [`Self::use_privilege`], it is no access rule.
+    pub fn usual_privilege(self) -> Option<Privilege> {
+        let others = [ReadFiles, Access, UseConnection, Assign, Browse];
+        self.use_privilege().or_else(|| others.into_iter().find(|privilege| self.grantable().contains(*privilege)))
     }
 
     /// The privilege on the parent that creating one takes.

@@ -199,6 +199,11 @@ impl Securable {
         self.storage.as_ref()
     }
 
+    /// `certified` or `deprecated`, if it is either.
+    pub fn certification(&self) -> Option<&str> {
+        self.tags.get(crate::Tag::CERTIFICATION).map(|tag| tag.value.as_str())
+    }
+
     pub fn is_shallow_clone(&self) -> bool {
         self.table().is_some_and(|table| table.shallow_clone_of.is_some())
     }

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell, RefMut};
 use std::sync::Arc;
 
+use crate::language_model::LanguageModel;
 use lakeward_catalog::{
     Action, Audience, Kind, Metastore, Origin, PrincipalId, PrincipalKind, Role, SecurableId, Stamp, StoragePath, Table,
 };
@@ -136,6 +137,7 @@ pub struct StatementContext<'s> {
     /// The audit log and lineage as they were when the statement began.
     pub activity: Arc<Activity>,
     pub mounts: Mounts,
+    pub model: Option<Arc<dyn LanguageModel>>,
     pub built_in_rows: BuiltInRows,
     pub origin: Option<Origin>,
     /// Where the statement starts.

@@ -7,6 +7,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::language_model::LanguageModel;
 use chrono::TimeDelta;
 use lakeward_catalog::journal::Transactional;
 use lakeward_catalog::records::Extent;
@@ -71,6 +72,7 @@ pub(crate) struct Published {
     pub state: Arc<State>,
     pub activity: Arc<Activity>,
     pub mounts: Mounts,
+    pub model: Option<Arc<dyn LanguageModel>>,
     /// The time of the last write.
     pub last_write: Timestamp,
     /// How many seconds statements have added to a pinned clock.
@@ -81,7 +83,7 @@ pub(crate) struct Published {
 impl Published {
     fn new(state: State, activity: Activity, last_write: Timestamp) -> Self {
         let (state, activity, mounts) = (Arc::new(state), Arc::new(activity), Mounts::default());
-        Self { state, activity, mounts, last_write, ticks: 0, session_count: 0 }
+        Self { state, activity, mounts, model: None, last_write, ticks: 0, session_count: 0 }
     }
 
     /// The time for a statement that read the clock and then took this state. It is never before the last write, so
@@ -162,6 +164,24 @@ impl Database {
         let path = FilePath::parse(url)?.to_string();
         self.0.published.lock().mounts.add(path, Arc::new(folder));
         Ok(())
+    }
+
+    /// Sets the model that `DRAFT COMMENTS` asks.
+    #[doc(hidden)]
+    pub fn set_model(&self, model: impl LanguageModel + 'static) {
+        self.0.published.lock().model = Some(Arc::new(model));
+    }
+
+    /// The name of that model, if one is set.
+    #[doc(hidden)]
+    pub fn model_name(&self) -> Option<String> {
+        self.0.published.lock().model.as_ref().map(|model| model.name().to_string())
+    }
+
+    /// Logs every later change, for `SHOW CHANGES`.
+    #[doc(hidden)]
+    pub fn log_changes(&self) {
+        Arc::make_mut(&mut self.0.published.lock().activity).changes.get_or_insert_default();
     }
 
     /// A handle to the query runtime that all sessions share.

@@ -34,12 +34,14 @@
 
 mod bootstrap;
 mod class;
+mod classification;
 mod context;
 mod database;
 mod definition_ast;
 #[doc(hidden)]
 pub mod exposure;
 mod fact;
+mod language_model;
 mod names;
 mod pattern;
 mod planning;
@@ -61,12 +63,16 @@ mod text;
 #[doc(hidden)]
 pub mod typed {
     pub use crate::context::Parameter;
+    pub use crate::definition_ast::object_type;
+    pub use crate::language_model::LanguageModel;
+    pub use crate::names::kind_of;
     pub use crate::session::{Attribution, CallerScope};
-    pub use crate::state::{Attributes, TokenId};
+    pub use crate::state::{Attributes, LoggedChange, RequestStatus, TokenId};
     pub use crate::statements::{
-        ColumnInfo, Described, ExternalLink, FileInfo, GrantInfo, GrantKind, LARGEST_FILE, LineageEdge, ObjectDetails,
-        ObjectInfo, Page, PageRequest, PolicyInfo, RowBatches, SharedObjectInfo, TokenInfo, is_secret_name,
-        without_tokens,
+        CheckInfo, Classification, ColumnInfo, CommentDraft, Described, DraftSource, ExternalLink, FileInfo, GrantInfo,
+        GrantKind, HolderInfo, Holders, LARGEST_FILE, LineageEdge, LineageGraph, LineageVertex, ObjectDetails,
+        ObjectInfo, Page, PageRequest, PolicyInfo, ProtectionInfo, RequestInfo, RequestedGrantInfo, RowBatches,
+        ScriptUse, SearchHit, SearchResults, SharedObjectInfo, TagUse, TokenInfo, is_secret_name, without_tokens,
     };
     pub use crate::system::{ACCOUNT_ID, WORKSPACE_ID, http_status};
 }

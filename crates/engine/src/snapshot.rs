@@ -38,6 +38,11 @@ impl TrueRows {
 pub struct MetastoreSnapshot(pub(crate) Arc<State>);
 
 impl MetastoreSnapshot {
+    /// Whether nothing at all was changed between the two.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// The fields that a client gave for a principal.
     pub fn attributes_of(&self, principal: lakeward_catalog::PrincipalId) -> Attributes {
         self.0.api.attributes.get(&Subject::Principal(principal)).cloned().unwrap_or_default()
@@ -72,6 +77,11 @@ impl<'s> Snapshot<'s> {
     pub fn loaded_files(&self, id: SecurableId) -> Vec<String> {
         let files = self.context().log(id).into_iter().flat_map(|log| log.loaded_files());
         std::collections::BTreeSet::from_iter(files).into_iter().cloned().collect()
+    }
+
+    /// How many access requests wait for an answer.
+    pub fn pending_request_count(&self) -> usize {
+        self.state.api.requests.iter().filter(|request| request.status == crate::state::RequestStatus::Pending).count()
     }
 
     /// The volumes that hold files from `PUT`.

@@ -12,7 +12,7 @@ Examples:
   lakeward --assume-missing --var env=dev job.sql  run a script that expects objects to exist
   lakeward --init grants.sql --as ann@example.com -c 'SELECT * FROM shop.sales.orders'
   lakeward init && lakeward diff --base main       show who gains access by a branch
-  lakeward serve --demo                            let the SDK, the SQL connector and dbt connect
+  lakeward serve --demo --open                     explore it in a browser, and let the SDK and dbt connect
   lakeward test tests/                             run transcripts
 
 Exit status: 0 success, 1 a statement or test failed, 2 bad usage or an unreadable file.";
@@ -43,7 +43,7 @@ enum Command {
     Dump(dump::DumpArguments),
     /// Print a real metastore as SQL, from a workspace or from exports: information_schema, SCIM and Terraform
     Import(import::ImportArguments),
-    /// Serve a metastore to Databricks' own clients: the SDK, the SQL connector, dbt and Terraform
+    /// Serve a metastore to a browser, and to Databricks' own clients: the SDK, the SQL connector, dbt and Terraform
     Serve(serve::ServeArguments),
     /// Keep metastores for the Python package. Its messages may change in any release
     #[command(hide = true)]

@@ -77,3 +77,46 @@ GRANT SELECT ON TABLE bookshop.sales.subscribers TO marketing;
 GRANT SELECT ON TABLE bookshop.sales.invoices TO finance;
 
 ALTER CATALOG bookshop OWNER TO `data-eng`;
+
+-- The bookshop's own imprint. Everyone may browse it and finance may read it, so the others have to ask.
+CREATE CATALOG press COMMENT 'The books that the shop publishes itself';
+CREATE SCHEMA press.royalties COMMENT 'What the authors have earned';
+CREATE GOVERNED TAG domain DESCRIPTION 'The part of the business that looks after the data' VALUES ('authors', 'finance');
+
+-- Nobody has tagged the personal data in this table yet.
+CREATE TABLE press.royalties.authors (
+  author_id INT COMMENT 'The number of the contract', pen_name STRING COMMENT 'The name on the cover',
+  contact STRING, phone STRING, account STRING, rate DECIMAL(3,2) COMMENT 'The share of each sale')
+  COMMENT 'Everyone with a **publishing contract**.\n\n- Loaded every night from the contracts system\n- `rate` is a fraction: 0.10 is ten percent';
+INSERT INTO press.royalties.authors VALUES
+  (1, 'E. Marsh', 'marsh@example.com', '+44 20 7946 0001', 'GB82 WEST 1234 5698 7654 32', 0.10),
+  (2, 'J. Okafor', 'okafor@example.com', '+44 20 7946 0002', 'DE89 3704 0044 0532 0130 00', 0.12);
+CREATE TABLE press.royalties.books (title STRING COMMENT 'As printed', author_id INT, takings DECIMAL(8,2))
+  COMMENT 'Each title, with what it has sold for';
+INSERT INTO press.royalties.books VALUES ('Low Tide', 1, 1800.00), ('Salt Roads', 2, 4200.00), ('The Weir', 1, 950.00);
+UPDATE press.royalties.books SET takings = 2100.00 WHERE title = 'Low Tide';
+CREATE TABLE press.royalties.payouts COMMENT 'What is owed for each title' AS
+  SELECT pen_name, title, takings * rate AS owed FROM press.royalties.authors JOIN press.royalties.books USING (author_id);
+CREATE VIEW press.royalties.totals COMMENT 'What is owed to each author' AS
+  SELECT pen_name, sum(owed) AS owed FROM press.royalties.payouts GROUP BY pen_name;
+ALTER TABLE press.royalties.authors SET TAGS ('domain' = 'authors');
+ALTER TABLE press.royalties.payouts SET TAGS ('domain' = 'finance', 'system.certification_status' = 'certified');
+
+CREATE EXTERNAL METADATA contracts_system COMMENT 'Where contracts are signed';
+CREATE EXTERNAL METADATA royalty_dashboard COMMENT 'The monthly report to the board';
+CREATE EXTERNAL LINEAGE FROM EXTERNAL METADATA contracts_system TO TABLE press.royalties.authors;
+CREATE EXTERNAL LINEAGE FROM TABLE press.royalties.totals TO EXTERNAL METADATA royalty_dashboard;
+
+CREATE SHARE title_sales COMMENT 'Sales by title, for the printer';
+CREATE RECIPIENT print_shop COMMENT 'Prints and delivers the books';
+ALTER SHARE title_sales ADD TABLE press.royalties.books;
+GRANT SELECT ON SHARE title_sales TO RECIPIENT print_shop;
+
+GRANT BROWSE ON CATALOG press TO `account users`;
+GRANT USE CATALOG ON CATALOG press TO finance;
+GRANT USE SCHEMA, SELECT ON SCHEMA press.royalties TO finance;
+ALTER CATALOG press OWNER TO `data-eng`;
+
+SET SESSION AUTHORIZATION `ann@example.com`;
+REQUEST SELECT ON TABLE press.royalties.books COMMENT 'To choose the titles for the spring newsletter';
+RESET SESSION AUTHORIZATION;

@@ -12,12 +12,14 @@
 //! The [`shell`] repeats steps 3 and 4 for what is typed. [`commands::test`] checks outcomes against expectations.
 //!
 //! Modules depend one way: each uses only those after it in `cli`, `commands`, `shell`, `workload`, `setup`,
-//! `script_runner`, `printer`, `options`, `error`, `console`, `progress`, `render`, `palette`.
+//! `script_runner`, `printer`, `options`, `model`, `http_client`, `error`, `console`, `progress`, `render`, `palette`.
 
 mod cli;
 mod commands;
 mod console;
 mod error;
+mod http_client;
+mod model;
 mod options;
 mod palette;
 mod printer;

@@ -4,6 +4,7 @@
 //! Nothing here reads a file or prints: the caller runs the scripts, and shows the answers.
 
 mod certainty;
+mod change_script;
 pub mod check;
 pub mod diff;
 mod directive;
@@ -13,6 +14,7 @@ pub mod gap_comments;
 mod sensitive;
 mod wording;
 
+pub use change_script::change_script;
 pub use gap::{Gap, GapKind};
 pub use sensitive::SensitiveTags;
 pub use wording::{abbreviated_list, counted};

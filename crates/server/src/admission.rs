@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use hyper::header::{AUTHORIZATION, HOST, ORIGIN};
+use hyper::header::{HOST, ORIGIN};
 use hyper::http::uri::Authority;
 use lakeward_catalog::PrincipalId;
 use lakeward_engine::typed::TokenId;
@@ -46,13 +46,10 @@ impl Service {
 
     /// The holder of the request's token.
     pub(crate) fn authenticate(&self, request: &Request) -> Result<Caller> {
-        let secret = match request.header(AUTHORIZATION).and_then(|value| value.split_once(' ')) {
-            Some((scheme, token)) if scheme.eq_ignore_ascii_case("Bearer") => token.trim(),
-            _ => {
-                let error = class::UNAUTHENTICATED.error("Credential was not sent or was of an unsupported type.");
-                return Err(error.with_hint("send the header Authorization: Bearer TOKEN"));
-            }
-        };
+        let secret = request.bearer_token().ok_or_else(|| {
+            let error = class::UNAUTHENTICATED.error("Credential was not sent or was of an unsupported type.");
+            error.with_hint("send the header Authorization: Bearer TOKEN")
+        })?;
         let token = TokenId::of(secret);
         let user = self.holder_of(&token).ok_or_else(|| {
             class::UNAUTHENTICATED

@@ -1,7 +1,7 @@
 //! Requests and replies as the handlers see them, and errors in Databricks' formats.
 
 use hyper::body::Bytes;
-use hyper::header::{AsHeaderName, CONTENT_TYPE, HOST, HeaderName, HeaderValue};
+use hyper::header::{AUTHORIZATION, AsHeaderName, CONTENT_TYPE, HOST, HeaderName, HeaderValue};
 use hyper::{HeaderMap, Method};
 use lakeward_engine::typed::{http_status, without_tokens};
 use lakeward_types::{Class, Error};
@@ -25,6 +25,12 @@ pub struct Request {
 impl Request {
     pub fn header(&self, name: impl AsHeaderName) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
+    }
+
+    /// The token in its `Authorization` header.
+    pub fn bearer_token(&self) -> Option<&str> {
+        let (scheme, token) = self.header(AUTHORIZATION)?.split_once(' ')?;
+        scheme.eq_ignore_ascii_case("Bearer").then(|| token.trim())
     }
 
     /// The server's URL, as the client wrote it.
@@ -79,6 +85,11 @@ impl Reply {
         let printable: String = value.chars().filter(|character| matches!(character, ' '..='~')).collect();
         self.headers.extend(HeaderValue::try_from(printable).map(|value| (HeaderName::from_static(name), value)));
         self
+    }
+
+    /// The same reply, as that of a request which failed.
+    pub fn failed(self, error: Error) -> Self {
+        Self { status: status_and_code(&error).0, error: Some(error), ..self }
     }
 
     /// An error, in the format that the request's kind of client reads.

@@ -1,5 +1,5 @@
-//! Databricks' REST API and SQL warehouse protocol, served from a Lakeward database. It knows no access rule: each
-//! request becomes statements or typed reads, in a session that is confined to its token's user.
+//! Databricks' REST API, its SQL warehouse protocol and the explorer's pages, served from a Lakeward database. It knows
+//! no access rule: each request becomes statements or typed reads, in a session that is confined to its token's user.
 //!
 //! Follow `PATCH /api/2.1/unity-catalog/permissions/table/shop.core.orders`:
 //!
@@ -8,7 +8,8 @@
 //! 3. The handler in `rest::grants` turns the body into `GRANT` and `REVOKE` statements, which the engine decides.
 //! 4. If there is a [`DataFolder`], the engine saves the change there before anyone can see it.
 //!
-//! SQL arrives through `rest::statements` or `thrift`, and both run it in the `warehouse`.
+//! SQL arrives through `rest::statements` or `thrift`, and both run it in the `warehouse`. A browser's requests go to
+//! the `explorer`.
 //!
 //! Nothing here is a stable API. The routes are.
 
@@ -16,6 +17,7 @@ mod admission;
 mod certificate;
 mod class;
 mod data_folder;
+mod explorer;
 mod http;
 mod limits;
 mod private;
@@ -39,6 +41,7 @@ use parking_lot::Mutex;
 
 pub use admission::create_admin_token;
 pub use data_folder::DataFolder;
+pub use explorer::sign_in_link;
 pub use lakeward_engine::typed::ACCOUNT_ID;
 pub use private::PrivateServer;
 pub use rest::WAREHOUSE_ID;
@@ -84,6 +87,8 @@ struct Service {
     log: Box<dyn Fn(&LogEntry) + Send + Sync>,
     router: router::Router,
     warehouse: warehouse::Warehouse,
+    /// A [`PrivateServer`] has no pages.
+    explorer: Option<explorer::Explorer>,
 }
 
 impl Service {
@@ -98,10 +103,16 @@ impl Service {
 impl Server {
     /// Starts to listen, and makes a certificate.
     pub fn bind(database: Database, settings: Settings) -> io::Result<Self> {
-        Self::bind_for(None, database, settings)
+        let explorer = explorer::Explorer::new(&database)?;
+        Self::bind_for(None, Some(explorer), database, settings)
     }
 
-    fn bind_for(attribution: Option<Attribution>, database: Database, settings: Settings) -> io::Result<Self> {
+    fn bind_for(
+        attribution: Option<Attribution>,
+        explorer: Option<explorer::Explorer>,
+        database: Database,
+        settings: Settings,
+    ) -> io::Result<Self> {
         let Settings { address, host_names, admin_token, log } = settings;
         let listener = TcpListener::bind(address)?;
         let certificate = certificate::Certificate::new(address.ip(), &host_names)?;
@@ -109,7 +120,7 @@ impl Server {
         let (temporary_tokens, router) =
             (Mutex::new(admin_token.into_iter().collect()), router::Router::new(rest::routes())?);
         let warehouse = Default::default();
-        let service = Service { database, host_names, temporary_tokens, attribution, log, router, warehouse };
+        let service = Service { database, host_names, temporary_tokens, attribution, log, router, warehouse, explorer };
         Ok(Self { listener, certificate, service: Arc::new(service) })
     }
 

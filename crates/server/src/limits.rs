@@ -30,3 +30,8 @@ pub const KEPT_RESULT_BYTES: usize = 1 << 30;
 
 /// Enough for the deepest statement that the parser takes. Only the pages that are touched take memory.
 pub const STACK_BYTES: usize = 256 << 20;
+
+/// When more browsers sign in, the one that signed in first is signed out.
+pub const BROWSERS: usize = 1000;
+/// How long the statements of the explorer's editor, or the query behind one of its pages, may run.
+pub const PAGE_QUERY_TIME: Duration = Duration::from_secs(120);

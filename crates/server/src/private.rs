@@ -30,7 +30,7 @@ impl PrivateServer {
     ) -> io::Result<Self> {
         let address = (Ipv4Addr::LOCALHOST, 0).into();
         let settings = Settings { address, host_names: Vec::new(), admin_token: None, log: Box::new(log) };
-        let Server { listener, certificate, service } = Server::bind_for(attribution, database, settings)?;
+        let Server { listener, certificate, service } = Server::bind_for(attribution, None, database, settings)?;
         let address = listener.local_addr()?;
         let runtime = Some(transport::start(listener, certificate.acceptor, service.clone())?);
         Ok(Self { address, certificate: certificate.pem, service, runtime })

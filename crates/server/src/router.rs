@@ -154,10 +154,18 @@ fn no_route(request: &Request, plain_path: &str) -> Error {
 
 /// A request that may send its body.
 pub struct Admitted {
-    caller: Option<Caller>,
-    /// None for a Thrift call.
-    found: Option<Match>,
+    target: Target,
     pub most_body_bytes: usize,
+}
+
+/// What is to answer a request.
+enum Target {
+    Page,
+    Api {
+        caller: Option<Caller>,
+        /// None for a Thrift call.
+        found: Option<Match>,
+    },
 }
 
 impl Service {
@@ -165,6 +173,11 @@ impl Service {
     pub(crate) fn admit(&self, request: &Request) -> (Option<String>, Result<Admitted>) {
         if let Err(error) = self.check_host_and_origin(request) {
             return (None, Err(error));
+        }
+        if let Some(explorer) = self.explorer.as_ref().filter(|explorer| explorer.has_page(request)) {
+            let user = explorer.signed_in(self, request).map(|(_, user)| user);
+            let most_body_bytes = if user.is_some() { limits::BODY_BYTES } else { limits::ANONYMOUS_BODY_BYTES };
+            return (user, Ok(Admitted { target: Target::Page, most_body_bytes }));
         }
         let found = (!request.is_thrift()).then(|| self.router.find(request)).transpose();
         let route = found.as_ref().ok().and_then(|found| Some(&self.router.routes[found.as_ref()?.route]));
@@ -174,11 +187,22 @@ impl Service {
             _ => (self.authenticate(request).map(Some), limits::BODY_BYTES),
         };
         let user = caller.as_ref().ok().and_then(|caller| Some(caller.as_ref()?.user.clone()));
-        (user, caller.and_then(|caller| Ok(Admitted { caller, found: found?, most_body_bytes })))
+        (
+            user,
+            caller.and_then(|caller| Ok(Admitted { target: Target::Api { caller, found: found? }, most_body_bytes })),
+        )
     }
 
     /// Answers a request whose body has been read.
-    pub(crate) fn handle(self: Arc<Self>, request: &Request, Admitted { caller, found, .. }: Admitted) -> Reply {
+    pub(crate) fn handle(self: Arc<Self>, request: &Request, admitted: Admitted) -> Reply {
+        match (admitted.target, &self.explorer) {
+            (Target::Api { caller, found }, _) => self.handle_api(request, caller, found),
+            (Target::Page, Some(explorer)) => explorer.answer(&self, request),
+            (Target::Page, None) => Reply::refusal(request, no_route(request, "")),
+        }
+    }
+
+    fn handle_api(self: Arc<Self>, request: &Request, caller: Option<Caller>, found: Option<Match>) -> Reply {
         // The token is checked again, since it may have been revoked while the body was on its way.
         let caller = caller.map(|_| self.authenticate(request)).transpose();
         let route = found.map(|found| (&self.router.routes[found.route], found.parameters));

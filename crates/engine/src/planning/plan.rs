@@ -17,6 +17,14 @@ pub enum StatementPlan<T = Rows> {
 }
 
 impl<T: 'static> StatementPlan<T> {
+    /// Does the work as part of a write.
+    pub fn run_in(self, transaction: &mut Transaction) -> Result<T> {
+        match self {
+            Self::Read(read) => read(transaction.read()),
+            Self::Write(write) => write(transaction),
+        }
+    }
+
     /// The same work, with its result converted.
     pub fn map<U>(self, convert: impl FnOnce(T) -> U + 'static) -> StatementPlan<U> {
         match self {

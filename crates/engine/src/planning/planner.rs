@@ -1,6 +1,7 @@
 //! Planning: a statement states what it requires as data, and then those requirements are decided.
 
 use lakeward_catalog::{Action, Audience, Decision, Kind, Metastore, Privilege, Realm, Role, SecurableId};
+use lakeward_syntax::ast::Object;
 use lakeward_types::{Error, Position, Result, quote_identifier};
 
 use super::plan::ReadStep;
@@ -34,6 +35,8 @@ pub struct Planner<'a> {
     pub position: Option<Position>,
     /// The objects that the statement's names resolved to. It is filled only for a restricted user.
     pub resolved: Vec<SecurableId>,
+    /// Each name that was looked up, in full. They are kept only if this is set, to say what a refusal was about.
+    pub names: Option<Vec<Object>>,
     /// Whether the statement is a query. A block gives the result of its last one.
     pub is_query: bool,
 }
@@ -50,6 +53,7 @@ impl<'a> Planner<'a> {
             hides_names: true,
             position: None,
             resolved: Vec::new(),
+            names: None,
             is_query: false,
         }
     }

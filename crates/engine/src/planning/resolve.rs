@@ -56,6 +56,13 @@ impl Planner<'_> {
         }
         let path = self.context.session.name_context.name_path(kind, name)?;
         self.position = Some(name.position);
+        if let Some(names) = &mut self.names {
+            let parts = path.iter().map(|(_, part)| part.clone()).collect();
+            names.push(Object {
+                kind: crate::definition_ast::object_type(kind),
+                name: Name { parts, position: name.position },
+            });
+        }
         self.resolve_path(kind, &path).map_err(|error| {
             let temporary = kind.is_relation()
                 && self.context.session.temporaries.view(&self.context.session.name_context, name).is_some();

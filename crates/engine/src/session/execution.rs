@@ -41,12 +41,13 @@ impl<'s> Execution<'s> {
     pub fn begin(&self) -> (Arc<State>, StatementContext<'s>) {
         let latest = self.database.latest();
         let now = latest.time_at(self.clock_reading);
-        let Published { state, activity, mounts, .. } = latest;
+        let Published { state, activity, mounts, model, .. } = latest;
         let statement = StatementContext {
             session: self.session,
             runner: self.runner,
             activity,
             mounts,
+            model,
             built_in_rows: system::rows,
             origin: self.origin.clone(),
             start: self.start,
@@ -99,6 +100,7 @@ impl<'s> Execution<'s> {
                     events.audit.extend(audit_events.into_iter().map(finish));
                     let is_recorded = self.session.mode.has_implied_effects();
                     events.lineage.retain(|event| is_recorded && (result.is_ok() || event.target.is_none()));
+                    events.changes.retain(|_| result.is_ok());
                     kept.is_audited = !events.audit.is_empty();
                     let published = self.database.publish(write, events);
                     let result = result.and_then(|value| published.map(|()| value));

@@ -4,6 +4,7 @@ mod alignment;
 mod attribution;
 mod browse;
 mod execution;
+mod explorer;
 mod interpreter;
 mod notebooks;
 mod thread_bound;

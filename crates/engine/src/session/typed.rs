@@ -62,10 +62,7 @@ impl Session {
         self.request(|planner| {
             let plans = statements.iter().map(|one| planner.statement(one.clone())).collect::<Result<Vec<_>>>()?;
             Ok(StatementPlan::Write(Box::new(|transaction| {
-                plans.into_iter().try_for_each(|plan| match plan {
-                    StatementPlan::Read(read) => read(transaction.read()).map(drop),
-                    StatementPlan::Write(write) => write(transaction).map(drop),
-                })
+                plans.into_iter().try_for_each(|plan| plan.run_in(transaction).map(drop))
             })))
         })
     }
@@ -201,7 +198,11 @@ impl Session {
 
     /// Stores a file in a volume, as `PUT` does.
     pub fn write_file(&mut self, path: &str, bytes: &Arc<[u8]>, overwrite: bool) -> Result<()> {
-        self.request(|planner| planner.write_file(path, bytes.clone(), overwrite)).map(drop)
+        let plan = |planner: &mut Planner| {
+            let plan = planner.write_file(path, bytes.clone(), overwrite);
+            planner.logged_without_sql(plan, &format!("uploading {path}"))
+        };
+        self.request(plan).map(drop)
     }
 
     pub fn create_folder(&mut self, path: &str) -> Result<()> {
@@ -249,10 +250,10 @@ impl Session {
     ) -> Result<()> {
         let now = self.database.latest().time_at(self.database.read_clock());
         let event = AuditEvent::other(service, action, parameters).finished(self.state.user, now, failure);
-        self.database.publish(None, Events { audit: vec![event], lineage: Vec::new() })
+        self.database.publish(None, Events { audit: vec![event], ..Events::default() })
     }
 
-    fn request<T>(&mut self, plan: impl Fn(&mut Planner) -> Result<StatementPlan<T>>) -> Result<T> {
+    pub(super) fn request<T>(&mut self, plan: impl Fn(&mut Planner) -> Result<StatementPlan<T>>) -> Result<T> {
         self.execute_request(self.database.tick(), plan).result
     }
 }

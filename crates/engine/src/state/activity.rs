@@ -38,6 +38,7 @@ pub struct LineageInput {
 pub struct Events {
     pub audit: Vec<AuditRecord>,
     pub lineage: Vec<LineageEvent>,
+    pub changes: Vec<super::LoggedChange>,
 }
 
 impl Events {
@@ -45,6 +46,7 @@ impl Events {
     pub fn extend(&mut self, later: Self) {
         self.audit.extend(later.audit);
         self.lineage.extend(later.lineage);
+        self.changes.extend(later.changes);
     }
 
     /// Records that the statements were undone, because the request that they belong to failed.
@@ -53,10 +55,11 @@ impl Events {
             record.failure.get_or_insert_with(|| Box::new(lakeward_types::Error { hint: None, ..error.clone() }));
         }
         self.lineage.retain(|event| event.target.is_none());
+        self.changes.clear();
     }
 
     pub fn is_empty(&self) -> bool {
-        self.audit.is_empty() && self.lineage.is_empty()
+        self.audit.is_empty() && self.lineage.is_empty() && self.changes.is_empty()
     }
 }
 
@@ -67,12 +70,22 @@ pub struct Activity {
     pub lineage: ChunkedVec<Arc<LineageEvent>>,
     /// How often each table was read, for ranking in `SEARCH`.
     pub read_counts: imbl::OrdMap<SecurableId, u64>,
+    /// None until `Database::log_changes` is called.
+    pub changes: Option<super::ChangeLog>,
 }
 
 impl Activity {
+    /// How many statements have read an object.
+    pub fn read_count(&self, id: SecurableId) -> u64 {
+        self.read_counts.get(&id).copied().unwrap_or_default()
+    }
+
     /// Adds the events of one statement.
     pub fn append(&mut self, events: Events) {
         events.audit.into_iter().for_each(|record| self.audit.append(record));
+        if let Some(log) = &mut self.changes {
+            events.changes.into_iter().for_each(|change| log.append(change));
+        }
         for event in events.lineage {
             for input in &event.inputs {
                 if let Some(LineageEnd::Object(id, _)) = input.source {

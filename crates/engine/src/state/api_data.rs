@@ -1,4 +1,5 @@
-//! The state that only matters to a server: who may sign in, and the fields that clients gave and expect back.
+//! The state that Databricks keeps outside SQL: who may sign in, what they have asked for, and the fields that clients
+//! gave and expect back.
 
 use std::sync::Arc;
 
@@ -8,13 +9,14 @@ use lakeward_types::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-/// Tokens and attributes. Neither decides what a principal may do, and a dump holds neither.
+/// Tokens, attributes and access requests. None decides what a principal may do, and a dump holds none.
 #[derive(Clone, Default)]
 pub struct ApiData {
     pub tokens: JournaledMap<TokenId, Token>,
     pub attributes: JournaledMap<Subject, Attributes>,
+    pub requests: super::AccessRequests,
 }
-lakeward_catalog::transactional!(ApiData { tokens, attributes });
+lakeward_catalog::transactional!(ApiData { tokens, attributes, requests });
 
 /// Fields of the REST API that Lakeward has no use for, such as the cloud role of a credential.
 pub type Attributes = Arc<serde_json::Map<String, serde_json::Value>>;

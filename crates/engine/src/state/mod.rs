@@ -4,9 +4,11 @@
 mod activity;
 mod api_data;
 mod audit;
+mod changes;
 mod missing_rows;
 mod mounts;
 mod operation;
+mod requests;
 mod table_log;
 mod tables;
 
@@ -18,9 +20,11 @@ use lakeward_types::Timestamp;
 pub use activity::{Activity, Events, LineageEnd, LineageEvent, LineageInput};
 pub use api_data::{ApiData, Attributes, Subject, Token, TokenId, TokenKind};
 pub use audit::{AuditAction, AuditEntry, AuditEvent, AuditRecord};
+pub use changes::{ChangeLog, LoggedChange};
 pub use missing_rows::MissingRows;
 pub use mounts::{Entry, Folder, Mounts, PathContents, StoredFile, relative_segments};
 pub use operation::Operation;
+pub use requests::{AccessRequest, AccessRequests, RequestStatus, RequestTarget, RequestedGrant};
 pub use table_log::{EditDigests, OTHER_COLUMNS, Overwritten, StoredCopy, TableLog, Version};
 pub use tables::{LogKey, TableStore};
 

@@ -189,10 +189,11 @@ impl Planner<'_> {
         self.audit(&Statement::Alter { object: object.clone(), change: Change::SetProperties(Vec::new()) });
         let id = self.resolve_object(object)?;
         self.require(Action::Edit, id);
-        change(move |transaction| {
+        let plan = change(move |transaction| {
             transaction.alter(id).properties = properties.into_iter().collect();
             Ok(())
-        })
+        });
+        self.logged_without_sql(plan, &format!("replacing all the properties of {object}"))
     }
 
     fn unset_properties(&mut self, id: SecurableId, keys: Vec<String>) -> Result<StatementPlan> {

@@ -85,6 +85,13 @@ impl ReadContext<'_> {
         self.api.attributes.get(subject).cloned().unwrap_or_default()
     }
 
+    /// An object as Databricks' `GRANT` names it.
+    pub fn sql_object(self, id: SecurableId) -> Object {
+        let Object { kind, name } = self.object(id);
+        let parts = if self.metastore[id].parent().is_some() { name.parts } else { Vec::new() };
+        Object::new(kind.in_grants(), parts)
+    }
+
     /// An object as a statement would name it.
     pub fn object(self, id: SecurableId) -> Object {
         Object::new(crate::definition_ast::object_type(self.metastore[id].kind), self.metastore.name_parts(id))

@@ -1,10 +1,11 @@
 //! How each statement is audited. The matches here have no wildcard arm, so a new statement does not compile until it
 //! is listed.
 
+use crate::text::joined;
 use lakeward_catalog::Kind;
 use lakeward_syntax::ast::{
-    Change, Definition, Name, Object, PolicyStatement, PrincipalStatement, Review, SessionStatement, Show, Statement,
-    TagChange, TokenStatement, TokenType, UndropTarget, Verb,
+    Change, Definition, Name, Object, PolicyStatement, PrincipalStatement, RequestStatement, Review, SessionStatement,
+    Show, Statement, TagChange, TokenStatement, TokenType, UndropTarget, Verb,
 };
 
 use crate::names::{created_kind, is_root, kind_of};
@@ -110,6 +111,24 @@ pub fn events_of(statement: &Statement, session: &SessionState) -> Vec<AuditEven
             // A token that is given in place of its id must not reach the log.
             AuditEvent::other("accounts", action, &[("tokenHash", if super::token::is_id(id) { id } else { "" })])
         }
+        Statement::Request(RequestStatement::Create { privileges, on, principal, comment }) => {
+            let privileges = joined(privileges.iter().map(|words| words.text.replace(' ', "_")), ",");
+            let parameters = [
+                ("securable_type", &*kind_of(on.kind).object_type().replace(' ', "_")),
+                ("securable_full_name", &on.name.parts.join(".")),
+                ("permissions", &privileges),
+                ("behalf_of", principal.as_ref().map_or("", |name| &name.text)),
+                ("comment", comment.as_deref().unwrap_or_default()),
+            ];
+            AuditEvent::other("unityCatalog", "createAccessRequest", &parameters)
+        }
+        // The grants that an approval makes are audited as statements of their own.
+        Statement::Request(RequestStatement::Answer { answer, id, .. }) => {
+            let parameters = [("request_id", &*id.to_string()), ("answer", answer.phrase())];
+            AuditEvent::other("lakeward", "answerAccessRequest", &parameters)
+        }
+        // Its handler adds the event, for the typed method too.
+        Statement::Review(Review::DraftComments(_)) => return Vec::new(),
         // These name tables only to read or write their rows.
         Statement::Query(_)
         | Statement::DescribeQuery(_)
@@ -119,7 +138,7 @@ pub fn events_of(statement: &Statement, session: &SessionState) -> Vec<AuditEven
         | Statement::DescribeHistory { .. }
         | Statement::DescribeDetail(_)
         | Statement::Show(Show::Partitions(_))
-        | Statement::Review(Review::AssertEmpty(_)) => return Vec::new(),
+        | Statement::Review(Review::AssertEmpty(_) | Review::Classify(_)) => return Vec::new(),
         // These concern the session alone. What a block or `EXECUTE IMMEDIATE` runs is audited as a statement of its own.
         Statement::Drop { .. }
         | Statement::Block(_)
@@ -145,7 +164,8 @@ pub fn events_of(statement: &Statement, session: &SessionState) -> Vec<AuditEven
             | Review::ShowAccess { .. }
             | Review::ShowColumnAccess { .. }
             | Review::Search(_)
-            | Review::ShowLineage { .. },
+            | Review::ShowLineage { .. }
+            | Review::ShowChanges,
         ) => return Vec::new(),
         // Lakeward's log leaves out listings, files, maintenance and external lineage.
         Statement::Show(
@@ -166,6 +186,7 @@ pub fn events_of(statement: &Statement, session: &SessionState) -> Vec<AuditEven
             | Show::CurrentSchema,
         )
         | Statement::Token(TokenStatement::Show { .. })
+        | Statement::Request(RequestStatement::Show)
         | Statement::List { .. }
         | Statement::PutFile { .. }
         | Statement::RemoveFile(_)

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use lakeward_catalog::{
-    Action, Argument, Audience, ColumnRef, Metastore, PrincipalId, Privilege, Protection, Right, SecurableId,
+    Action, Argument, Audience, ColumnRef, Decision, Holder, Metastore, PrincipalId, Privilege, Protection, Right,
+    SecurableId,
 };
-use lakeward_syntax::ast::{Ident, Statement};
-use lakeward_types::{Error, Result, Row, Value};
+use lakeward_syntax::ast::{Ident, Object, Statement};
+use lakeward_types::{Error, Result, Rows};
 
 use crate::context::ReadContext;
 use crate::planning::{Planner, StatementPlan, answer};
@@ -16,7 +17,11 @@ use crate::text::joined;
 impl Planner<'_> {
     /// Plans `EXPLAIN ACCESS`, which plans the inner statement as some principal and lists its checks. The inner
     /// statement is not run.
-    pub(super) fn explain_access(&mut self, principal: Option<Ident>, statement: Statement) -> Result<StatementPlan> {
+    pub fn explain_access(
+        &mut self,
+        principal: Option<Ident>,
+        statement: Statement,
+    ) -> Result<StatementPlan<Vec<CheckInfo>>> {
         let who = principal.map_or(Ok(self.context.user), |name| self.principal(&name))?;
         match statement {
             Statement::Block(_) => {
@@ -59,53 +64,84 @@ impl Planner<'_> {
             use Privilege::{Delete, Execute, Insert, Select, Update};
             matches!(requirement.action, Action::Use(Select | Insert | Update | Delete | Execute))
         });
+        answer(move |context| Ok(check_infos(context.metastore, who, &decision, reads_rows, audience)))
+    }
+
+    /// Plans an explanation of whether a principal can use one privilege, as `ASSERT` decides it.
+    pub fn explain_privilege(
+        &mut self,
+        name: &str,
+        privilege: Privilege,
+        on: &Object,
+    ) -> Result<StatementPlan<Vec<CheckInfo>>> {
+        let (who, on) = (self.principal(&Ident::new(name))?, self.resolve_object(on)?);
+        self.require_access_question(Some(Holder::Principal(who)), Some(on));
         answer(move |context| {
-            let metastore = context.metastore;
-            let visible = audience.visible_checks(metastore, &decision);
-            let checks = visible.iter().map(|check| {
-                let (object_type, object) = (metastore[check.on].kind.keyword(), metastore.full_name(check.on));
-                let (reason, fix) = (metastore.reason(check, audience), metastore.fix(check, audience));
-                row![metastore.required_right_name(check), object_type, object, check.held, reason, fix]
-            });
-            // The privileges that MODIFY stands for give the same row.
-            let mut checks: Vec<_> = checks.collect();
-            checks.dedup();
-            let read = visible.iter().filter(|check| reads_rows && check.right == Right::Privilege(Privilege::Select));
-            let tables: BTreeSet<_> =
-                read.map(|check| check.on).filter(|id| audience.may(metastore, Action::Inspect, *id)).collect();
-            let protections = tables.into_iter().flat_map(|id| protections(metastore, who, id, audience));
-            Ok(table(
-                "privilege, object_type, object, held: BOOLEAN, reason, fix",
-                checks.into_iter().chain(protections),
-            ))
+            let decision = context.metastore.decide(who, Action::Use(privilege), on);
+            Ok(check_infos(context.metastore, who, &decision, privilege == Privilege::Select, context.audience()))
         })
     }
 }
 
-/// A row for each mask and filter that would apply. They are not requirements, so their `held` column is null.
-fn protections(metastore: &Metastore, who: PrincipalId, id: SecurableId, audience: Audience) -> Vec<Row> {
+/// One line of an explanation: a right that is needed, or a mask or filter that would apply.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CheckInfo {
+    pub privilege: String,
+    pub object_type: &'static str,
+    pub object: String,
+    /// None for a mask or filter, which is no requirement.
+    pub held: Option<bool>,
+    pub reason: String,
+    pub fix: Option<String>,
+}
+
+/// The result of `EXPLAIN ACCESS`.
+pub(super) fn rows(checks: Vec<CheckInfo>) -> Rows {
+    let row = |CheckInfo { privilege, object_type, object, held, reason, fix }| {
+        row![privilege, object_type, object, held, reason, fix]
+    };
+    table("privilege, object_type, object, held: BOOLEAN, reason, fix", checks.into_iter().map(row))
+}
+
+/// The checks of a decision that the audience may know, and then the masks and filters of the tables that it reads.
+fn check_infos(
+    metastore: &Metastore,
+    who: PrincipalId,
+    decision: &Decision,
+    reads_rows: bool,
+    audience: Audience,
+) -> Vec<CheckInfo> {
+    let visible = audience.visible_checks(metastore, decision);
+    let mut checks = Vec::from_iter(visible.iter().map(|check| CheckInfo {
+        privilege: metastore.required_right_name(check),
+        object_type: metastore[check.on].kind.keyword(),
+        object: metastore.full_name(check.on),
+        held: Some(check.held),
+        reason: metastore.reason(check, audience),
+        fix: metastore.fix(check, audience),
+    }));
+    // The privileges that MODIFY stands for give the same row.
+    checks.dedup();
+    let read = visible.iter().filter(|check| reads_rows && check.right == Right::Privilege(Privilege::Select));
+    let tables: BTreeSet<_> =
+        read.map(|check| check.on).filter(|id| audience.may(metastore, Action::Inspect, *id)).collect();
+    checks.extend(tables.into_iter().flat_map(|id| protections(metastore, who, id, audience)));
+    checks
+}
+
+/// A line for the row filter and for each mask that would apply.
+fn protections(metastore: &Metastore, who: PrincipalId, id: SecurableId, audience: Audience) -> Vec<CheckInfo> {
     let (found, name) = (metastore.protections(who, id).unwrap_or_default(), metastore.full_name(id));
-    let filter = found.row_filter.iter().map(|filter| {
-        row![
-            "ROW FILTER",
-            metastore[id].kind.keyword(),
-            &name,
-            Value::Null,
-            protection_reason(metastore, id, None, filter, audience),
-            Value::Null
-        ]
-    });
-    let masks = found.masks.iter().map(|(column, mask)| {
-        row![
-            "COLUMN MASK",
-            "COLUMN",
-            format!("{name}.{}", column.name),
-            Value::Null,
-            protection_reason(metastore, id, Some(*column), mask, audience),
-            Value::Null
-        ]
-    });
-    filter.chain(masks).collect()
+    let info = |masked: Option<ColumnRef>, protection| {
+        let (privilege, object_type, object) = match masked {
+            Some(column) => ("COLUMN MASK", "COLUMN", format!("{name}.{}", column.name)),
+            None => ("ROW FILTER", metastore[id].kind.keyword(), name.clone()),
+        };
+        let reason = protection_reason(metastore, id, masked, protection, audience);
+        CheckInfo { privilege: privilege.into(), object_type, object, held: None, reason, fix: None }
+    };
+    let masks = found.masks.iter().map(|(column, mask)| info(Some(*column), mask));
+    found.row_filter.iter().map(|filter| info(None, filter)).chain(masks).collect()
 }
 
 /// Explains why a mask or filter applies: its function, its policy, and the tags that the policy matched.

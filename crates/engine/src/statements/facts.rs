@@ -115,6 +115,7 @@ impl ReadContext<'_> {
                 "Databricks renames catalogs and schemas only outside SQL"
             }
             Statement::Token(_) => "Databricks has no SQL for tokens and OAuth secrets",
+            Statement::Request(_) => "Databricks has no SQL for access requests",
             Statement::CreateForeign(_) => "Databricks reads the contents of such a catalog from its source",
             Statement::CreateWorkspaceCatalog(_) => "Databricks creates the workspace catalog itself",
             Statement::ExternalLineage { .. } => "Databricks has no SQL for external lineage",

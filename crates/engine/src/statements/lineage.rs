@@ -138,36 +138,58 @@ impl Planner<'_> {
     }
 }
 
+/// One edge that a walk through lineage has followed.
+pub(super) struct LineageStep<'e> {
+    pub near: &'e LineageNode,
+    pub far: &'e LineageNode,
+    pub depth: i64,
+}
+
 impl ReadContext<'_> {
     /// Follows edges breadth first, each once. It does not go past a node that the user may not see.
+    pub(super) fn walk_lineage<'e>(
+        self,
+        edges: &'e BTreeSet<(LineageNode, LineageNode)>,
+        start: &'e LineageNode,
+        direction: Direction,
+    ) -> Vec<LineageStep<'e>> {
+        let mut next: BTreeMap<&LineageNode, Vec<&LineageNode>> = BTreeMap::new();
+        for (source, target) in edges {
+            let (near, far) = if direction == Direction::Upstream { (target, source) } else { (source, target) };
+            next.entry(near).or_default().push(far);
+        }
+        let (mut found, mut seen, mut pending) = (Vec::new(), BTreeSet::from([start]), VecDeque::from([(start, 1)]));
+        while let Some((near, depth)) = pending.pop_front() {
+            for &far in next.get(near).into_iter().flatten() {
+                if self.visible_name(far).is_some() && seen.insert(far) {
+                    pending.push_back((far, depth + 1));
+                }
+                found.push(LineageStep { near, far, depth });
+            }
+        }
+        found
+    }
+
+    /// The edges of a walk by their names, in order of depth and name.
     fn traverse_lineage(
         self,
         edges: &BTreeSet<(LineageNode, LineageNode)>,
         start: &LineageNode,
         direction: Direction,
     ) -> Vec<LineageEdge> {
-        let upstream = direction == Direction::Upstream;
-        let mut next: BTreeMap<&LineageNode, Vec<&LineageNode>> = BTreeMap::new();
-        for (source, target) in edges {
-            let (near, far) = if upstream { (target, source) } else { (source, target) };
-            next.entry(near).or_default().push(far);
-        }
-        let (mut found, mut seen, mut pending) = (Vec::new(), BTreeSet::from([start]), VecDeque::from([(start, 1)]));
-        while let Some((near, depth)) = pending.pop_front() {
-            for far in next.get(near).into_iter().flatten() {
-                let [near_name, far_name] = [near, far].map(|node| self.visible_name(node));
-                if far_name.is_some() && seen.insert(far) {
-                    pending.push_back((far, depth + 1));
-                }
-                let (source, target) = if upstream { (far_name, near_name) } else { (near_name, far_name) };
-                found.push(LineageEdge { direction, depth, source, target });
-            }
-        }
+        let mut found = Vec::from_iter(self.walk_lineage(edges, start, direction).into_iter().map(
+            |LineageStep { near, far, depth }| {
+                let [source, target] = if direction == Direction::Upstream { [far, near] } else { [near, far] }
+                    .map(|node| self.visible_name(node));
+                LineageEdge { direction, depth, source, target }
+            },
+        ));
         found.sort_by(|one, other| (one.depth, one.shown_names()).cmp(&(other.depth, other.shown_names())));
         found
     }
 
-    fn visible_name(self, node: &LineageNode) -> Option<String> {
+    /// The name of a node, if the user may see it.
+    pub(super) fn visible_name(self, node: &LineageNode) -> Option<String> {
         let (governing_object, name, column) = match node {
             LineageNode::Object(id, column) => (*id, self.metastore.full_name(*id), column),
             LineageNode::Path(path, column) => (self.governing_object_at(path)?, path.clone(), column),

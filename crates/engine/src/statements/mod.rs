@@ -5,9 +5,12 @@ mod assert;
 mod attributes;
 mod audit;
 mod batches;
+mod changes;
+mod classify;
 mod copy_into;
 mod create;
 mod dataset;
+mod draft_comments;
 mod drop;
 mod dynamic;
 mod explain;
@@ -16,6 +19,7 @@ mod function;
 mod grant;
 mod history;
 mod lineage;
+mod lineage_graph;
 mod list;
 mod policy;
 mod policy_info;
@@ -23,6 +27,7 @@ mod principal;
 mod procedure;
 mod query;
 mod remote;
+mod request;
 mod schema_evolution;
 mod search;
 mod session;
@@ -47,10 +52,19 @@ use crate::planning::{Planner, StatementPlan};
 
 pub use attributes::{Described, is_secret_name};
 pub use batches::RowBatches;
+pub(crate) use changes::plan as plan_changes;
+pub use classify::Classification;
+pub use draft_comments::{CommentDraft, DraftSource};
 pub use dynamic::Substitutions;
+pub use explain::CheckInfo;
 pub use lineage::{ExternalLink, LineageEdge};
-pub use policy_info::PolicyInfo;
+pub use lineage_graph::{LineageGraph, LineageVertex, ScriptUse};
+pub use policy_info::{PolicyInfo, ProtectionInfo};
+pub use request::{RequestInfo, RequestedGrantInfo};
+pub(crate) use search::plan as plan_search;
+pub use search::{SearchHit, SearchResults, TagUse};
 pub use show::{ColumnInfo, GrantInfo, GrantKind, ObjectDetails, ObjectInfo, Page, PageRequest, SharedObjectInfo};
+pub use show_access::{HolderInfo, Holders};
 pub use storage::without_secrets;
 pub use token::{TokenInfo, without_tokens};
 pub use volume_files::{FileInfo, LARGEST_FILE};
@@ -61,10 +75,15 @@ impl Planner<'_> {
         self.events.extend(audit::events_of(statement, self.context.session));
     }
 
-    /// Plans any statement, by dispatching it to its handler.
+    /// Plans any statement.
     pub fn statement(&mut self, statement: Statement) -> Result<StatementPlan> {
         self.audit(&statement);
         self.context.record_statement(&statement);
+        let logged = self.context.logged_change(&statement);
+        Ok(changes::with_log_entry(self.dispatch(statement)?, logged))
+    }
+
+    fn dispatch(&mut self, statement: Statement) -> Result<StatementPlan> {
         match statement {
             Statement::Permission { verb, privileges, on, principal } => {
                 self.grant_revoke_or_deny(verb, &privileges, &on, &principal)
@@ -77,6 +96,7 @@ impl Planner<'_> {
             Statement::Undrop { kind, target } => self.undrop(kind, target),
             Statement::Principal(statement) => self.principal_statement(statement),
             Statement::Token(statement) => self.token_statement(statement),
+            Statement::Request(statement) => self.request_statement(statement),
             Statement::CreateForeign(create) => self.create_foreign(*create),
             Statement::CreateWorkspaceCatalog(name) => self.create_workspace_catalog(name),
             Statement::Policy(statement) => self.policy_statement(*statement),
@@ -111,17 +131,29 @@ impl Planner<'_> {
             self.refuse_in_procedure("A question about access")?;
         }
         self.may_assume = false;
-        // These three run as the current user. The others see everything, unless the session is confined.
+        // These run as the current user. The others see everything, unless the session is confined.
         self.hides_names = self.context.audience() != Audience::Unrestricted
-            || matches!(review, Review::AssertEmpty(_) | Review::Search(_) | Review::ShowLineage { .. });
+            || matches!(
+                review,
+                Review::AssertEmpty(_)
+                    | Review::Search(_)
+                    | Review::ShowLineage { .. }
+                    | Review::Classify(_)
+                    | Review::DraftComments(_)
+            );
         match review {
             Review::Assert { principal, can, privileges, on } => self.assert(&principal, can, &privileges, &on),
             Review::AssertOnly { principals, privilege, on } => self.assert_only(&principals, &privilege, &on),
             Review::AssertEmpty(query) => self.assert_empty(query),
-            Review::ExplainAccess { principal, statement } => self.explain_access(principal, *statement),
+            Review::ExplainAccess { principal, statement } => {
+                Ok(self.explain_access(principal, *statement)?.map(explain::rows))
+            }
             Review::ShowAccess { principal, on } => self.show_access(principal, on),
             Review::ShowColumnAccess { principal, table, column } => self.show_column_access(principal, &table, column),
-            Review::Search(text) => search::plan(&text),
+            Review::Search(text) => Ok(search::plan(&text, usize::MAX)?.map(search::rows)),
+            Review::Classify(object) => Ok(self.classify(&object)?.map(classify::rows)),
+            Review::DraftComments(object) => Ok(self.draft_comments(&object)?.map(draft_comments::rows)),
+            Review::ShowChanges => Ok(changes::plan()?.map(changes::rows)),
             Review::ShowLineage { direction, of, column } => self.show_lineage(direction, &of, column),
         }
     }

@@ -1,11 +1,15 @@
-//! `SEARCH`, which works like the search box of a workspace.
+//! `SEARCH`, which works like the search box of a workspace, and the search for the uses of a tag.
 
-use lakeward_catalog::{Action, Kind, Metastore, Realm, SecurableId, Tag};
-use lakeward_types::{Class, Result};
+use std::cell::RefCell;
+use std::cmp::Reverse;
 
-use crate::planning::{StatementPlan, answer};
+use lakeward_catalog::{Action, Kind, Metastore, Realm, SecurableId};
+use lakeward_syntax::ast::Object;
+use lakeward_types::{Class, Result, Rows};
+
+use crate::context::ReadContext;
+use crate::planning::{Planner, StatementPlan, answer};
 use crate::result_table::{row, table};
-use crate::text::joined;
 
 /// What is searched unless `type:` asks for something else.
 const USUAL_KINDS: [Kind; 5] = [Kind::Table, Kind::StreamingTable, Kind::View, Kind::MaterializedView, Kind::Model];
@@ -63,93 +67,219 @@ fn term((is_phrase, text): (bool, String)) -> Result<Term> {
     })
 }
 
-fn certification(metastore: &Metastore, id: SecurableId) -> Option<&str> {
-    metastore[id].tags.get(Tag::CERTIFICATION).map(|tag| tag.value.as_str())
+/// The best matches of a search.
+#[derive(Clone, Debug)]
+pub struct SearchResults {
+    pub hits: Vec<SearchHit>,
+    /// Whether the limit left some out.
+    pub has_more: bool,
 }
 
-/// The score of a word's best match in an object, and where it matched.
-fn word_match(metastore: &Metastore, id: SecurableId, word: &str) -> Option<(u32, String)> {
-    let object = &metastore[id];
-    let has = |text: &str| text.to_lowercase().contains(word);
-    let columns = || object.table().into_iter().flat_map(|table| &table.columns);
-    let name = if word.contains('.') { metastore.full_name(id) } else { object.name().to_string() };
-    (name == word)
-        .then(|| (16, "name".to_string()))
-        .or_else(|| has(&name).then(|| (8, "name".to_string())))
-        .or_else(|| object.comment.as_deref().is_some_and(has).then(|| (4, "comment".to_string())))
-        .or_else(|| columns().find(|column| has(column.name)).map(|column| (2, format!("column {}", column.name))))
-        .or_else(|| {
-            columns()
-                .find(|column| column.comment.is_some_and(has))
-                .map(|column| (1, format!("comment of column {}", column.name)))
-        })
+/// An object that meets every term.
+#[derive(Clone, Debug)]
+pub struct SearchHit {
+    pub object: Object,
+    pub owner: String,
+    pub comment: Option<String>,
+    pub certification: Option<String>,
+    /// Where the terms were found, such as `name` or `column email`.
+    pub matched: Vec<String>,
+    /// How many statements have read it.
+    pub read_count: u64,
 }
 
-/// The score of an object that meets every term, and what matched.
-fn matched(metastore: &Metastore, id: SecurableId, terms: &[Term]) -> Option<(u32, Vec<String>)> {
-    let (object, mut score, mut places) = (&metastore[id], 0, Vec::new());
-    for term in terms {
-        let (points, place) = match term {
-            Term::Word(word) => word_match(metastore, id, word)?,
-            Term::Tag { key, value } => {
-                let tag = object.tags.get(key).filter(|_| object.kind.is_relation());
-                tag.filter(|tag| value.as_ref().is_none_or(|value| *value == tag.value))
-                    .map(|_| (0, format!("tag {key}")))?
-            }
-            Term::Type(_) => continue,
-            Term::Owner(name) if metastore.principal_name(object.owner).to_lowercase() == *name => continue,
-            Term::Within(kind, name)
-                if metastore
-                    .enclosing(id, *kind)
-                    .is_some_and(|level| metastore[level].name() == name || metastore.full_name(level) == *name) =>
-            {
-                continue;
-            }
-            Term::Certification(status) if certification(metastore, id) == Some(status) => continue,
-            _ => return None,
-        };
-        score += points;
-        if !places.contains(&place) {
-            places.push(place);
+/// An object or column that has a tag.
+#[derive(Clone, Debug)]
+pub struct TagUse {
+    pub object: Object,
+    pub certification: Option<String>,
+    pub column: Option<String>,
+    pub value: String,
+}
+
+/// Where a term was found.
+#[derive(Clone, Copy, PartialEq)]
+enum Place<'a> {
+    WholeName,
+    Name,
+    Comment,
+    Column(&'a str),
+    ColumnComment(&'a str),
+    Tag(&'a str),
+    /// The term only narrows the search.
+    Filter,
+}
+
+impl Place<'_> {
+    fn score(self) -> u32 {
+        match self {
+            Self::WholeName => 16,
+            Self::Name => 8,
+            Self::Comment => 4,
+            Self::Column(_) => 2,
+            Self::ColumnComment(_) => 1,
+            Self::Tag(_) | Self::Filter => 0,
         }
     }
-    Some((score, places))
+
+    fn description(self) -> Option<String> {
+        Some(match self {
+            Self::WholeName | Self::Name => "name".to_string(),
+            Self::Comment => "comment".to_string(),
+            Self::Column(name) => format!("column {name}"),
+            Self::ColumnComment(name) => format!("comment of column {name}"),
+            Self::Tag(key) => format!("tag {key}"),
+            Self::Filter => return None,
+        })
+    }
 }
 
-/// Plans `SEARCH`.
-pub fn plan(text: &str) -> Result<StatementPlan> {
-    let terms = split(text).into_iter().map(term).collect::<Result<Vec<_>>>()?;
-    let mut kinds: Vec<_> =
-        terms.iter().filter_map(|term| if let Term::Type(kind) = term { Some(*kind) } else { None }).collect();
+/// Tests objects against terms.
+struct Matcher<'a> {
+    metastore: &'a Metastore,
+    /// A search reads millions of short texts, and puts each in lower case here.
+    buffer: RefCell<String>,
+}
+
+impl<'a> Matcher<'a> {
+    /// Whether a text holds a word that is in lower case.
+    fn holds(&self, text: &str, word: &str) -> bool {
+        if !text.is_ascii() {
+            return text.to_lowercase().contains(word);
+        }
+        let mut lower = self.buffer.borrow_mut();
+        text.clone_into(&mut lower);
+        lower.make_ascii_lowercase();
+        lower.contains(word)
+    }
+
+    /// The best place in which an object has a word.
+    fn find_word(&self, id: SecurableId, word: &str) -> Option<Place<'a>> {
+        let (object, has) = (&self.metastore[id], |text: &str| self.holds(text, word));
+        let full_name = word.contains('.').then(|| self.metastore.full_name(id));
+        let name = full_name.as_deref().unwrap_or(object.name());
+        if has(name) {
+            return Some(if name == word { Place::WholeName } else { Place::Name });
+        }
+        if object.comment.as_deref().is_some_and(has) {
+            return Some(Place::Comment);
+        }
+        let columns = Some(&object.table()?.columns).filter(|columns| columns.texts().any(has))?;
+        let by_name = columns.iter().find(|column| has(column.name)).map(|column| Place::Column(column.name));
+        by_name
+            .or_else(|| Some(Place::ColumnComment(columns.iter().find(|column| column.comment.is_some_and(has))?.name)))
+    }
+
+    fn find(&self, id: SecurableId, term: &'a Term) -> Option<Place<'a>> {
+        let (metastore, object) = (self.metastore, &self.metastore[id]);
+        let is_met = match term {
+            Term::Word(word) => return self.find_word(id, word),
+            Term::Tag { key, value } => {
+                let tag = object.tags.get(key).filter(|_| object.kind.is_relation())?;
+                return value.as_ref().is_none_or(|value| *value == tag.value).then_some(Place::Tag(key));
+            }
+            Term::Type(_) => true,
+            Term::Owner(name) => metastore.principal_name(object.owner).to_lowercase() == *name,
+            Term::Within(kind, name) => metastore.enclosing(id, *kind).is_some_and(|level| {
+                metastore[level].name() == name || (name.contains('.') && metastore.full_name(level) == *name)
+            }),
+            Term::Certification(status) => metastore[id].certification() == Some(status),
+        };
+        is_met.then_some(Place::Filter)
+    }
+}
+
+/// The kinds of object that the terms ask for.
+fn wanted_kinds(terms: &[Term]) -> Vec<Kind> {
+    let mut kinds =
+        Vec::from_iter(terms.iter().filter_map(|term| if let Term::Type(kind) = term { Some(*kind) } else { None }));
     match kinds[..] {
         [] => kinds.extend(USUAL_KINDS),
         _ if kinds.contains(&Kind::Table) => kinds.push(Kind::StreamingTable),
         _ if kinds.contains(&Kind::View) => kinds.push(Kind::MaterializedView),
         _ => {}
     }
+    kinds
+}
+
+impl ReadContext<'_> {
+    /// The objects of Unity Catalog in the catalogs and schemas that the user may see.
+    fn searched_objects(self) -> impl Iterator<Item = SecurableId> {
+        let metastore = self.metastore;
+        let inside =
+            move |parent| metastore.all_children(parent).filter(move |id| metastore[*id].realm == Realm::Unity);
+        let is_open = move |id: &SecurableId| metastore[*id].kind.is_container() && self.allows(Action::See, *id);
+        let with_contents = move |id| std::iter::once(id).chain(Some(id).filter(is_open).into_iter().flat_map(inside));
+        inside(SecurableId::METASTORE).flat_map(move |top| {
+            std::iter::once(top).chain(Some(top).filter(is_open).into_iter().flat_map(inside).flat_map(with_contents))
+        })
+    }
+}
+
+/// Plans `SEARCH`, for at most `limit` objects.
+pub fn plan(text: &str, limit: usize) -> Result<StatementPlan<SearchResults>> {
+    let terms = split(text).into_iter().map(term).collect::<Result<Vec<_>>>()?;
     answer(move |context| {
-        let metastore = &context.metastore;
-        let candidates = metastore
-            .everything()
-            .filter(|id| metastore[*id].realm == Realm::Unity && kinds.contains(&metastore[*id].kind));
-        let found = candidates.filter_map(|id| Some((id, matched(metastore, id, &terms)?)));
-        let mut found: Vec<_> = found.filter(|(id, _)| context.allows(Action::See, *id)).collect();
-        found.sort_by_key(|(id, (score, _))| {
-            let status = certification(metastore, *id);
-            (
-                status == Some("deprecated"),
-                std::cmp::Reverse((*score, context.statement.activity.read_counts.get(id), status.is_some())),
-            )
-        });
-        let rows = found.into_iter().map(|(id, (_, places))| {
-            row![
-                metastore[id].kind.keyword(),
-                metastore.full_name(id),
-                certification(metastore, id),
-                metastore[id].comment.clone(),
-                joined(places, ", ")
-            ]
-        });
-        Ok(table("type, name, certification, comment, matched", rows))
+        let (metastore, kinds) = (context.metastore, wanted_kinds(&terms));
+        let matcher = Matcher { metastore, buffer: RefCell::default() };
+        let read_count = |id| context.statement.activity.read_count(id);
+        let candidates = context.searched_objects().filter(|id| kinds.contains(&metastore[*id].kind));
+        let mut ranked = Vec::from_iter(candidates.filter_map(|id| {
+            let score = terms.iter().try_fold(0, |score, term| Some(score + matcher.find(id, term)?.score()))?;
+            let status = metastore[id].certification();
+            Some(((status == Some("deprecated"), Reverse((score, read_count(id), status.is_some()))), id))
+        }));
+        ranked.sort_by_key(|(rank, _)| *rank);
+        let mut visible = ranked.into_iter().map(|(_, id)| id).filter(|id| context.allows(Action::See, *id));
+        let hits = Vec::from_iter(visible.by_ref().take(limit).map(|id| {
+            let mut matched = Vec::new();
+            for place in terms.iter().filter_map(|term| matcher.find(id, term)?.description()) {
+                matched.extend((!matched.contains(&place)).then_some(place));
+            }
+            SearchHit {
+                object: context.object(id),
+                owner: metastore.principal_name(metastore[id].owner).to_string(),
+                comment: metastore[id].comment.clone(),
+                certification: metastore[id].certification().map(String::from),
+                matched,
+                read_count: read_count(id),
+            }
+        }));
+        Ok(SearchResults { hits, has_more: visible.next().is_some() })
     })
+}
+
+/// The result of `SEARCH`.
+pub(super) fn rows(results: SearchResults) -> Rows {
+    let rows = results.hits.into_iter().map(|SearchHit { object, comment, certification, matched, .. }| {
+        row![object.kind.keyword(), object.name.parts.join("."), certification, comment, matched.join(", ")]
+    });
+    table("type, name, certification, comment, matched", rows)
+}
+
+impl Planner<'_> {
+    /// Plans a listing of the first objects and columns with a tag, as `information_schema` has them.
+    pub fn tag_uses(&self, key: &str, value: Option<&str>, limit: usize) -> Result<StatementPlan<Vec<TagUse>>> {
+        let (key, value) = (key.to_string(), value.map(String::from));
+        answer(move |context| {
+            let metastore = context.metastore;
+            let tagged = context.searched_objects().flat_map(|id| {
+                let columns = metastore[id].table().into_iter().flat_map(|table| table.columns.annotated());
+                let places = std::iter::once((None, &metastore[id].tags))
+                    .chain(columns.map(|column| (Some(column.name), column.tags)));
+                let key = &key;
+                places.filter_map(move |(column, tags)| Some((id, column, tags.get(key)?)))
+            });
+            let wanted = tagged.filter(|(id, _, tag)| {
+                value.as_ref().is_none_or(|value| *value == tag.value) && context.allows(Action::See, *id)
+            });
+            let uses = wanted.take(limit).map(|(id, column, tag)| TagUse {
+                object: context.object(id),
+                certification: metastore[id].certification().map(String::from),
+                column: column.map(String::from),
+                value: tag.value.clone(),
+            });
+            Ok(uses.collect())
+        })
+    }
 }

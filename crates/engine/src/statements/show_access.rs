@@ -1,6 +1,6 @@
 //! `SHOW ACCESS`, on objects and on columns.
 
-use lakeward_catalog::Action;
+use lakeward_catalog::{Action, Holder, PrincipalKind, Privilege};
 use lakeward_syntax::ast::{Ident, Object};
 use lakeward_types::Result;
 
@@ -8,6 +8,23 @@ use crate::exposure::{ColumnAccess, Exposure};
 use crate::planning::{Planner, StatementPlan, answer};
 use crate::result_table::{row, table};
 use crate::system;
+
+/// Some of those who can use a privilege on an object.
+#[derive(Clone, Debug)]
+pub struct Holders {
+    pub first: Vec<HolderInfo>,
+    /// How many there are in all.
+    pub count: usize,
+}
+
+/// A principal or recipient who can use a privilege, and by which routes.
+#[derive(Clone, Debug)]
+pub struct HolderInfo {
+    pub name: String,
+    /// None for a recipient.
+    pub kind: Option<PrincipalKind>,
+    pub via: String,
+}
 
 impl Planner<'_> {
     /// Plans `SHOW ACCESS`.
@@ -31,6 +48,34 @@ impl Planner<'_> {
                 ]
             });
             Ok(table("principal, privilege, object_type, object, via", rows))
+        })
+    }
+
+    /// Plans the part of `SHOW ACCESS` that is about one privilege on the object itself. It explains only the first
+    /// holders whose names contain `filter`: recipients, then groups, then everyone else.
+    pub fn holders(
+        &mut self,
+        on: &Object,
+        privilege: Privilege,
+        filter: &str,
+        limit: usize,
+    ) -> Result<StatementPlan<Holders>> {
+        let (on, filter) = (self.resolve_object(on)?, filter.to_lowercase());
+        self.require(Action::ShowGrants, on);
+        answer(move |context| {
+            let metastore = context.metastore;
+            let kind =
+                |holder| if let Holder::Principal(id) = holder { Some(metastore.directory[id].kind) } else { None };
+            let all = metastore.holders(privilege, on);
+            let mut found =
+                Vec::from_iter(all.filter(|one| metastore.holder_name(one.holder).to_lowercase().contains(&filter)));
+            found.sort_by_key(|one| (kind(one.holder).map(|kind| !kind.is_group()), metastore.holder_name(one.holder)));
+            let first = found.iter().take(limit).map(|access| HolderInfo {
+                name: metastore.holder_name(access.holder).to_string(),
+                kind: kind(access.holder),
+                via: metastore.access_via(*access),
+            });
+            Ok(Holders { first: first.collect(), count: found.len() })
         })
     }
 

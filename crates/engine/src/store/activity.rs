@@ -70,7 +70,7 @@ impl Reader<'_> {
         let audit = self.read(AUDIT)?.into_iter().map(restored).collect();
         let lineage = self.read::<usize, LineageEvent>(LINEAGE)?.into_iter().map(|(_, event)| event).collect();
         let mut activity = Activity::default();
-        activity.append(Events { audit, lineage });
+        activity.append(Events { audit, lineage, changes: Vec::new() });
         Ok(activity)
     }
 }

@@ -6,7 +6,7 @@ mod tables;
 
 use std::collections::BTreeSet;
 
-use lakeward_catalog::journal::{JournaledMap, JournaledValue, Transactional};
+use lakeward_catalog::journal::{JournaledMap, JournaledValue, JournaledVec, Transactional};
 use lakeward_catalog::records::{Extent, RecordReader, RecordWriter, damaged};
 use lakeward_catalog::{Metastore, Stamp};
 use lakeward_types::{Result, Timestamp};
@@ -83,12 +83,14 @@ impl Writer {
 
     /// Writes a state. `before` has the tables that the store holds already.
     fn state(&mut self, state: &State, before: &TableStore, last_write: Timestamp) -> Result<()> {
-        let State { metastore, tables, external_links, api: ApiData { tokens, attributes }, clock_offset } = state;
+        let State { metastore, tables, external_links, api: ApiData { tokens, attributes, requests }, clock_offset } =
+            state;
         metastore.save(self)?;
         self.tables(tables, before)?;
         external_links.save("external_links", self)?;
         tokens.save("tokens", self)?;
         attributes.save("attributes", self)?;
+        requests.save("access_requests", self)?;
         clock_offset.save("clock_offset", self)?;
         self.write("last_write", &(), Some(&last_write))
     }
@@ -157,6 +159,7 @@ pub(crate) fn load(source: &dyn RecordSource, now: Timestamp) -> Result<(State, 
         api: ApiData {
             tokens: JournaledMap::load("tokens", reader)?,
             attributes: JournaledMap::load("attributes", reader)?,
+            requests: JournaledVec::load("access_requests", reader)?,
         },
         clock_offset: JournaledValue::load("clock_offset", reader)?,
     };

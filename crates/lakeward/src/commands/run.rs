@@ -27,6 +27,9 @@ pub struct RunArguments {
     session: SessionOptions,
     #[command(flatten)]
     output: OutputOptions,
+
+    #[command(flatten)]
+    model: crate::model::ModelOptions,
 }
 
 /// Runs the scripts in order. The shell opens after them with `--interactive`, or if there are none and the input is a
@@ -41,6 +44,7 @@ pub fn execute(arguments: &RunArguments, console: &Console) -> Result<(), Comman
 
     let printer = Printer::new(console, arguments.output);
     let mut session = setup::session(&options, &printer)?;
+    arguments.model.apply_to(session.database())?;
     let mut runner = ScriptRunner::new(printer, arguments.keep_going, options.python_settings());
     let mut result = inputs.into_iter().try_for_each(|input| runner.run(&mut session, input));
     // The shell opens even if a script failed, so that the user can find out why.

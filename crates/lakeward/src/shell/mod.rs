@@ -47,6 +47,7 @@ pub fn run(session: Session, runner: &mut ScriptRunner, is_demo: bool) -> Result
     ctrlc::set_handler(move || flags.iter().for_each(|flag| flag.store(true, Ordering::Relaxed)))
         .map_err(|cause| CommandError::Usage(format!("cannot catch Ctrl-C: {cause}")))?;
 
+    session.database().log_changes();
     let session = RefCell::new(session);
     let mut editor = editor(SqlHelper::new(&session, console.stdout_palette())).map_err(terminal_error)?;
     let mut history = history_file();

@@ -30,7 +30,9 @@ macro_rules! stories {
 
 stories! {
     discovery {
+        access_requests,
         audit,
+        classification,
         clients,
         empty_tables,
         external_lineage,

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use lakeward_catalog::{Kind, Metastore, Realm, SecurableId};
+use lakeward_catalog::{Action, Audience, Kind, Metastore, Realm, SecurableId};
 use lakeward_engine::{Session, Snapshot};
 use lakeward_types::Result;
 
@@ -72,6 +72,26 @@ impl<'a> Diff<'a> {
                 .into_iter()
                 .flat_map(|change| causes.accept(change, &allowed))
                 .collect();
+        }
+        self
+    }
+
+    /// Keeps only the changes that the audience may know of: those to objects whose grants it may list, together with
+    /// the grants of what they read.
+    pub fn for_audience(mut self, audience: Audience) -> Self {
+        let metastore = self.sides.metastores.after;
+        let may_know = |object: Option<ObjectPair>| {
+            let id = object.and_then(|object| object.after);
+            id.is_some_and(|id| {
+                metastore.with_sources(id).into_iter().all(|id| audience.may(metastore, Action::ShowGrants, id))
+            })
+        };
+        if audience != Audience::Unrestricted {
+            self.created = 0;
+            self.changes.retain(|change| match change.explanation {
+                Explanation::Exposure { route, .. } => may_know(Some(route)) && may_know(change.target.object()),
+                _ => may_know(change.target.object()),
+            });
         }
         self
     }

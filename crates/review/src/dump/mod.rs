@@ -86,5 +86,8 @@ pub fn dump(session: &Session, data: Data, output: &mut dyn Write) -> io::Result
     warnings.extend(dropped.map(|object| format!("the dropped {object} is not kept, so UNDROP will not find it")));
     let volumes = snapshot.volumes_with_files().into_iter().map(|id| metastore.sql_object(id));
     warnings.extend(volumes.map(|volume| format!("the files that PUT stored in {volume} are not kept")));
+    let pending = Some(snapshot.pending_request_count()).filter(|count| *count > 0);
+    warnings
+        .extend(pending.map(|count| format!("{} will not be kept", crate::counted(count, "pending access request"))));
     Ok(warnings)
 }

@@ -1,9 +1,8 @@
-//! Requests for access, and the destinations that they go to. Nothing is sent: a request is only audited.
+//! Requests for access, and the destinations that they go to. Nothing is sent: a request waits in `SHOW REQUESTS`.
 
 use hyper::Method;
-use lakeward_catalog::{Privilege, PrivilegeSet};
 use lakeward_engine::typed::Described;
-use lakeward_syntax::ast::Object;
+use lakeward_syntax::ast::{Ident, Object, RequestStatement, Statement};
 use lakeward_types::Result;
 use serde_json::{Value, json};
 
@@ -15,7 +14,6 @@ use crate::router::Route;
 
 /// Databricks' limit on the securables in one request.
 const MOST_SECURABLES: usize = 30;
-const LONGEST_COMMENT: usize = 2000;
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -61,13 +59,10 @@ fn request_access(call: &mut Call) -> Result<Reply> {
     let (mut responses, mut count) = (Vec::new(), 0);
     for mut request in call.body.take_list::<Body>("requests")? {
         let (behalf_of, mut found) = (request.take::<Value>("behalf_of")?, Vec::new());
-        let comment = request.take_or_default::<String>("comment")?;
-        if comment.chars().count() > LONGEST_COMMENT {
-            return Err(invalid(format!("A request's comment can have up to {LONGEST_COMMENT} characters.")));
-        }
+        let comment = request.take_text("comment")?;
         let metastore = call.session.metastore();
         let holder = behalf_of.as_ref().map(|principal| scim::find_by_id(&metastore.directory, &principal["id"]));
-        let holder = holder.transpose()?.map_or(&call.caller.user, |principal| &principal.name);
+        let holder = holder.transpose()?.map_or(&call.caller.user, |principal| &principal.name).clone();
         for mut wish in request.take_or_default::<Vec<Body>>("securable_permissions")? {
             count += 1;
             if count > MOST_SECURABLES {
@@ -76,21 +71,9 @@ fn request_access(call: &mut Call) -> Result<Reply> {
             let (object, privileges) =
                 (take_securable(&mut wish)?, wish.take_or_default::<Vec<String>>("permissions")?);
             found.push(destinations(call, &object)?);
-            let known = |name: &String| {
-                Privilege::named(&name.to_uppercase())
-                    .ok_or_else(|| invalid(format!("Privilege {name} is not a known privilege.")))
-            };
-            let privileges = privileges.iter().map(known).collect::<Result<PrivilegeSet>>()?;
-            let (name, privileges) =
-                (names::full_name(&object), Vec::from_iter(privileges.iter().map(Privilege::underscored)).join(","));
-            let parameters = [
-                ("securable_type", names::type_name(object.kind)),
-                ("securable_full_name", &name),
-                ("permissions", &privileges),
-                ("behalf_of", holder),
-                ("comment", &comment),
-            ];
-            call.session.audit(UNITY_CATALOG, "createAccessRequest", &parameters, None)?;
+            let privileges = privileges.iter().map(|name| Ident::new(name.to_uppercase())).collect();
+            let (principal, comment) = (Some(Ident::new(&holder)), comment.clone());
+            call.run(Statement::Request(RequestStatement::Create { privileges, on: object, principal, comment }))?;
         }
         responses.push(json!({ "behalf_of": behalf_of, "request_destinations": found }));
     }

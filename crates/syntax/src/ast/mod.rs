@@ -8,6 +8,7 @@ mod keyword;
 mod name;
 mod pipeline;
 mod policy;
+mod request;
 mod scripting;
 mod sql;
 mod table;
@@ -19,6 +20,7 @@ pub use create::*;
 pub use name::*;
 pub use pipeline::*;
 pub use policy::*;
+pub use request::*;
 pub use scripting::*;
 pub use sql::*;
 pub use table::*;
@@ -58,6 +60,7 @@ pub enum Statement {
     },
     Principal(PrincipalStatement),
     Token(TokenStatement),
+    Request(RequestStatement),
     CreateWorkspaceCatalog(Ident),
     /// `CREATE FOREIGN SCHEMA` or `CREATE FOREIGN TABLE`, which says what a foreign or shared catalog holds.
     CreateForeign(Box<Create>),
@@ -425,6 +428,9 @@ pub enum Review {
     ShowColumnAccess { principal: Option<Ident>, table: Object, column: Ident },
     Search(String),
     ShowLineage { direction: Option<Direction>, of: Object, column: Option<Ident> },
+    Classify(Object),
+    DraftComments(Object),
+    ShowChanges,
 }
 
 /// The direction in which `SHOW LINEAGE` follows the data.

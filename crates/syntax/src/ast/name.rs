@@ -77,6 +77,39 @@ pub enum ObjectType {
 }
 
 impl ObjectType {
+    /// The kinds that `COMMENT ON` takes.
+    pub const COMMENTABLE: [Self; 12] = {
+        use ObjectType::*;
+        [
+            Table,
+            Schema,
+            Catalog,
+            View,
+            MaterializedView,
+            Volume,
+            Model,
+            Connection,
+            Share,
+            Recipient,
+            Provider,
+            ExternalMetadata,
+        ]
+    };
+    /// The kinds that `SET TAG ON` takes.
+    pub const TAGGABLE: [Self; 9] = {
+        use ObjectType::*;
+        [Table, Schema, Catalog, View, MaterializedView, Volume, Function, Model, ExternalMetadata]
+    };
+
+    /// The kind that Databricks' `GRANT` has for it.
+    pub const fn in_grants(self) -> Self {
+        match self {
+            Self::Model => Self::Function,
+            Self::StreamingTable => Self::Table,
+            other => other,
+        }
+    }
+
     /// The words that name the kind in SQL, such as `EXTERNAL LOCATION`.
     pub const fn keyword(self) -> &'static str {
         match self {

@@ -3,26 +3,9 @@
 use lakeward_types::{Result, quote_identifier};
 
 use super::object::NAMED_KINDS;
-use crate::ast::ObjectType::{self, *};
+use crate::ast::ObjectType::{self, Table};
 use crate::ast::{Change, Ident, Object, Statement, TagChange};
 use crate::cursor::Parser;
-
-const COMMENTABLE_KINDS: [ObjectType; 12] = [
-    Table,
-    Schema,
-    Catalog,
-    View,
-    MaterializedView,
-    Volume,
-    Model,
-    Connection,
-    Share,
-    Recipient,
-    Provider,
-    ExternalMetadata,
-];
-const TAGGABLE_KINDS: [ObjectType; 9] =
-    [Table, Schema, Catalog, View, MaterializedView, Volume, Function, Model, ExternalMetadata];
 
 impl Parser<'_> {
     /// `(object | COLUMN name.id) IS text | TABLE name COLUMN "(" (id IS text),+ ")"`
@@ -35,14 +18,14 @@ impl Parser<'_> {
             });
         }
         if let Some(kind) =
-            NAMED_KINDS.iter().find(|kind| self.peek(kind.keyword()) && !COMMENTABLE_KINDS.contains(kind))
+            NAMED_KINDS.iter().find(|kind| self.peek(kind.keyword()) && !ObjectType::COMMENTABLE.contains(kind))
         {
             let kind = kind.keyword();
             return Err(
                 self.error_with_hint(format!("Databricks has no COMMENT ON {kind}: give the comment in CREATE {kind}"))
             );
         }
-        let object = self.object(&COMMENTABLE_KINDS)?;
+        let object = self.object(&ObjectType::COMMENTABLE)?;
         let change = match object.kind == Table && self.eat_without_hint("COLUMN") {
             true => Change::ColumnComments(self.tuple(|p| Ok((p.ident()?, p.comment_text()?)))?),
             false => Change::Comment(self.comment_text()?),
@@ -70,7 +53,7 @@ impl Parser<'_> {
         let start = self.index;
         let has_no_kind = self.name().is_ok() && self.ident().is_ok() && self.at_end();
         self.index = start;
-        let (object, column) = if has_no_kind && !self.peek_any(&TAGGABLE_KINDS.map(ObjectType::keyword)) {
+        let (object, column) = if has_no_kind && !self.peek_any(&ObjectType::TAGGABLE.map(ObjectType::keyword)) {
             (self.named_object(Table)?, None)
         } else {
             self.tag_target()?
@@ -82,7 +65,7 @@ impl Parser<'_> {
     fn tag_target(&mut self) -> Result<(Object, Option<Ident>)> {
         match self.optional("COLUMN", Self::column_of_table)? {
             Some((table, column)) => Ok((table, Some(column))),
-            None => Ok((self.object(&TAGGABLE_KINDS)?, None)),
+            None => Ok((self.object(&ObjectType::TAGGABLE)?, None)),
         }
     }
 

@@ -13,6 +13,7 @@ mod create;
 mod declarations;
 mod describe;
 mod drop;
+mod explorer;
 mod files;
 mod flow;
 mod function;
@@ -144,6 +145,9 @@ impl Parser<'_> {
         }
         if self.peek_any(&scripting::CONTROL_WORDS) || self.token(1).is(":") {
             return Err(self.error_with_hint("labels and control statements belong inside BEGIN ... END"));
+        }
+        if let Some(statement) = self.explorer_statement()? {
+            return Ok(statement);
         }
         // A misspelt `RESET SESSION AUTHORIZATION` is a syntax error, and not a `RESET` of a setting.
         if !self.peek("RESET SESSION") {

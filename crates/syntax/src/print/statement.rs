@@ -42,6 +42,7 @@ impl Print for Statement {
             }
             Self::Principal(statement) => statement.print(style),
             Self::Token(statement) => statement.print(style),
+            Self::Request(statement) => statement.print(style),
             Self::CreateForeign(create) => create.print(style).replacen("CREATE", "CREATE FOREIGN", 1),
             Self::CreateWorkspaceCatalog(name) => sql!(style, "CREATE WORKSPACE CATALOG", name),
             Self::Policy(statement) => statement.print(style),
@@ -143,6 +144,19 @@ impl Print for TokenStatement {
             }
             Self::Drop { kind, id } => sql!(style, "DROP", kind.keyword(), string(id)),
             Self::Show { kind, principal } => sql!(style, "SHOW", kind.plural(), holder(principal)),
+        }
+    }
+}
+
+impl Print for RequestStatement {
+    fn print(&self, style: Style) -> String {
+        match self {
+            Self::Create { privileges: asked, on, principal: name, comment } => {
+                let holder = style.clause("FOR", name.as_ref().map(principal));
+                sql!(style, "REQUEST", privileges(asked), "ON", on, holder, string_clause("COMMENT", comment))
+            }
+            Self::Answer { answer, id, comment } => sql!(style, answer.phrase(), id, string_clause("COMMENT", comment)),
+            Self::Show => "SHOW REQUESTS".into(),
         }
     }
 }
@@ -275,6 +289,9 @@ impl Print for Review {
                 sql!(style, "SHOW ACCESS", for_principal(principal), "ON", column)
             }
             Self::Search(words) => sql!(style, "SEARCH", string(words)),
+            Self::Classify(object) => sql!(style, "CLASSIFY", object),
+            Self::DraftComments(object) => sql!(style, "DRAFT COMMENTS ON", object),
+            Self::ShowChanges => "SHOW CHANGES".into(),
             Self::ShowLineage { direction, of, column } => {
                 let direction = direction.map(|direction| match direction {
                     Direction::Upstream => "UPSTREAM",

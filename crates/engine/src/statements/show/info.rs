@@ -40,8 +40,25 @@ pub struct ObjectInfo {
     pub remote: Option<RemoteSource>,
     /// The values that a governed tag allows.
     pub allowed_values: Vec<String>,
+    /// What `GRANT` accepts on it.
+    pub grantable: catalog::PrivilegeSet,
+    /// How many statements have read it.
+    pub read_count: u64,
     /// None for a user who may only browse.
     pub details: Option<ObjectDetails>,
+}
+
+impl ObjectInfo {
+    /// The object as a statement would name it.
+    pub fn object(&self) -> Object {
+        let parts = if crate::names::is_root(self.kind) { &[] } else { &self.name[..] };
+        Object::new(definition_ast::object_type(self.kind), parts)
+    }
+
+    /// `certified` or `deprecated`, if it is either.
+    pub fn certification(&self) -> Option<&str> {
+        self.tags.get(catalog::Tag::CERTIFICATION).map(String::as_str)
+    }
 }
 
 /// A column of an [`ObjectInfo`].
@@ -190,6 +207,8 @@ impl ReadContext<'_> {
             }),
             allowed_values: if let Details::GovernedTag(values) = &object.details { values.listed() } else { &[] }
                 .to_vec(),
+            grantable: object.grantable(),
+            read_count: self.statement.activity.read_count(id),
             details: allows(Action::Inspect).then(|| self.details(id)),
         }
     }

@@ -7,7 +7,6 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 use ureq::http::Response;
-use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 
 use super::settings::{Credentials, Settings};
@@ -55,14 +54,8 @@ pub struct Client {
 impl Client {
     /// Signs in, if the credentials are those of OAuth.
     pub fn new(settings: Settings) -> Result<Self, Failure> {
-        let configuration = Agent::config_builder()
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .timeout_global(Some(REQUEST_TIME))
-            .user_agent(concat!("lakeward/", env!("CARGO_PKG_VERSION")))
-            .proxy(ureq::Proxy::try_from_env().filter(|_| !settings.host.is_loopback))
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
-        let mut client = Self { agent: configuration.build().into(), settings, access_token: String::new() };
+        let agent = crate::http_client::agent(REQUEST_TIME, settings.host.is_loopback);
+        let mut client = Self { agent, settings, access_token: String::new() };
         client.sign_in().map(|()| client)
     }
 

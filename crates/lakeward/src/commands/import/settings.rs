@@ -1,7 +1,6 @@
 //! Which workspace to read, and how to sign in, from the environment and the file that Databricks' own tools use.
 
 use std::env;
-use std::net::IpAddr;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -57,8 +56,7 @@ impl Host {
         let (scheme, authority) = parts
             .filter(|(_, authority)| !authority.as_str().contains('@'))
             .ok_or_else(|| usage("the host must be a URL such as https://my-workspace.cloud.databricks.com"))?;
-        let name = authority.host().trim_matches(['[', ']']);
-        let is_loopback = name == "localhost" || name.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
+        let is_loopback = crate::http_client::is_loopback(authority.host());
         match scheme == "https" || (scheme == "http" && is_loopback) {
             true => Ok(Self { url: format!("{scheme}://{authority}"), is_loopback }),
             false => Err(usage("the host must start with https://, so that the token is not sent in the clear")),

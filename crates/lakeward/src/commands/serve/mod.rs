@@ -1,4 +1,4 @@
-//! `lakeward serve`: sets up a metastore, and serves it to Databricks' own clients.
+//! `lakeward serve`: sets up a metastore, and serves it to browsers and to Databricks' own clients.
 
 mod output;
 
@@ -24,6 +24,10 @@ const CERTIFICATE_FILE: &str = "certificate.pem";
 pub struct ServeArguments {
     #[command(flatten)]
     inputs: ScriptArguments,
+    /// Open the explorer in a browser, signed in as the admin
+    #[arg(long)]
+    open: bool,
+
     /// The port, for both plain HTTP and TLS; 0 picks a free one
     #[arg(long, value_name = "N", default_value_t = 8642)]
     port: u16,
@@ -47,6 +51,9 @@ pub struct ServeArguments {
     quiet: bool,
     #[command(flatten)]
     session: SessionOptions,
+
+    #[command(flatten)]
+    model: crate::model::ModelOptions,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -72,6 +79,7 @@ pub fn execute(arguments: &ServeArguments, console: &Console) -> Result<(), Comm
     let printer = Printer::new(console, OutputOptions::default());
     let folder = arguments.data.as_deref().map(DataFolder::open).transpose().map_err(CommandError::outside_script)?;
     let database = database(arguments, folder.as_ref(), &printer)?;
+    arguments.model.apply_to(&database)?;
 
     let (address, host_names) = (SocketAddr::new(arguments.listen, arguments.port), arguments.host_names.clone());
     let log = Box::new(output::logger(console.stderr_palette(), arguments.quiet));
@@ -106,7 +114,16 @@ pub fn execute(arguments: &ServeArguments, console: &Console) -> Result<(), Comm
         StartFormat::Text => connection.settings_to_paste(console.stdout_palette()),
         StartFormat::Json => connection.json(),
     };
-    server.run(|| console.print(&greeting).and_then(|()| console.flush())).map_err(cannot_serve)
+    let ready = || {
+        console.print(&greeting).and_then(|()| console.flush())?;
+        match arguments.open.then(|| open::that_detached(connection.explorer_link())) {
+            Some(Err(cause)) => {
+                printer.warning(&format!("no browser could be opened ({cause}); open the link yourself"))
+            }
+            _ => Ok(()),
+        }
+    };
+    server.run(ready).map_err(cannot_serve)
 }
 
 /// The database that the folder holds, or else a new one on which the set-up and the scripts have run.

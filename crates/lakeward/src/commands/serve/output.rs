@@ -22,6 +22,11 @@ pub struct Connection {
 }
 
 impl Connection {
+    /// The link that opens the explorer, signed in as the admin.
+    pub fn explorer_link(&self) -> String {
+        lakeward_server::sign_in_link(self.address, &self.token)
+    }
+
     pub fn json(&self) -> String {
         let url = format!("http://{}", self.address);
         json!({ "url": url, "token": self.token, "certificate": self.certificate.to_string_lossy() }).to_string() + "\n"
@@ -31,10 +36,16 @@ impl Connection {
         let Self { address, token, certificate } = self;
         let certificate = printable(&certificate.to_string_lossy()).replace('\'', r"'\''");
         let (url, path) = (format!("http://{address}"), format!("/sql/1.0/warehouses/{WAREHOUSE_ID}"));
-        let [sdk, connector, dbt, terraform, others] =
-            ["Databricks SDK", "SQL connector", "dbt, in profiles.yml", "Terraform", "A token for another user"]
-                .map(|title| palette.paint(style::BOLD, title));
-        let admin = PrincipalId::ADMIN_NAME;
+        let [explorer, sdk, connector, dbt, terraform, others] = [
+            "Explorer, in a browser",
+            "Databricks SDK",
+            "SQL connector",
+            "dbt, in profiles.yml",
+            "Terraform",
+            "A token for another user",
+        ]
+        .map(|title| palette.paint(style::BOLD, title));
+        let (admin, link) = (PrincipalId::ADMIN_NAME, self.explorer_link());
         format!(
             r#"Lakeward is serving at {url}, and with TLS on the same port. Ctrl-C stops it.
 The token below is that of {admin}.
@@ -68,6 +79,9 @@ The token below is that of {admin}.
 {others}
   curl {url}/api/lakeward/tokens -H 'Authorization: Bearer {token}' \
     -d '{{"principal": "ann@example.com"}}'
+
+{explorer}
+  {link}
 
 "#
         )

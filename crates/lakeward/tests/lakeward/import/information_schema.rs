@@ -22,6 +22,8 @@ fn round_trip(script: &str) -> Imported {
     // The last column has the file and line of each grant. No view names a policy's function, so one stands in.
     let access = |ran: &Ran| -> Vec<String> {
         let rows = ran.check(0, &[]).out.lines().filter(|line| !line.contains("unknown_function"));
+        // No view lists external metadata, and a tag is known to be governed only if a policy tests it.
+        let rows = rows.filter(|line| !line.contains(",EXTERNAL METADATA,") && !line.contains(",GOVERNED TAG,domain"));
         rows.map(|line| line.split(',').take(4).collect::<Vec<_>>().join(",")).collect()
     };
     let original = access(&on_demo("SHOW ACCESS"));
