@@ -8,13 +8,15 @@ use ureq::tls::{RootCerts, TlsConfig};
 /// A client that follows no redirect, so that it calls only the host that it is given. It trusts the system's
 /// certificates, and uses the system's proxy unless the host is this machine.
 pub fn agent(time_limit: Duration, is_loopback: bool) -> Agent {
+    // The server uses ring too. The client's default would be a second library, which is slow to build.
+    let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
     let configuration = Agent::config_builder()
         .http_status_as_error(false)
         .max_redirects(0)
         .timeout_global(Some(time_limit))
         .user_agent(concat!("lakeward/", env!("CARGO_PKG_VERSION")))
         .proxy(ureq::Proxy::try_from_env().filter(|_| !is_loopback))
-        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
+        .tls_config(tls.root_certs(RootCerts::PlatformVerifier).build());
     configuration.build().into()
 }
 

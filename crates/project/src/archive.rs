@@ -41,7 +41,7 @@ fn unpack(bytes: Vec<u8>) -> Result<BTreeMap<PathBuf, String>, Box<dyn Error>> {
     for index in 0..archive.len() {
         let entry = archive.by_index(index)?;
         let path =
-            join(Path::new(""), entry.name().trim_start_matches('/')).ok_or("a notebook's path leads out of it")?;
+            join(Path::new(""), entry.name()?.trim_start_matches('/')).ok_or("a notebook's path leads out of it")?;
         if !["sql", "python", "scala", "r"].contains(&file_name(&path).rsplit('.').next().unwrap_or_default())
             || entry.is_dir()
         {

@@ -159,7 +159,7 @@ impl GraphBuilder<'_> {
                     self.graph.edges.insert((from, to));
                 }
                 (Some(end), None) | (None, Some(end)) if self.is_visible(end) => {
-                    drop(self.graph.expandable.insert(end))
+                    self.graph.expandable.extend([end])
                 }
                 _ => {}
             }
