@@ -105,7 +105,7 @@ def test_a_set_up_that_fails_says_why_and_a_closed_metastore_is_refused():
 
 
 def test_the_example_in_the_docs_passes(pytester):
-    page = (Path(__file__).parents[2] / "docs/pytest.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/reference/pytest.md").read_text()
     for name, text in re.findall(r"```\w+\n(?:#|--) ([\w/]+\.\w+)\n(.*?)```", page, re.DOTALL):
         (pytester.path / name).parent.mkdir(exist_ok=True)
         (pytester.path / name).write_text(text)

@@ -66,7 +66,7 @@ def test_dbt_builds_twice_and_its_grants_and_masks_hold(printed, tmp_path):
 
 
 def test_the_examples_in_the_manual():
-    page = (ROOT / "docs/server.md").read_text()
+    page = (ROOT / "docs/reference/server.md").read_text()
     program = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
     with Server("--demo") as server:
         variables = os.environ | {

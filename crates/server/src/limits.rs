@@ -1,4 +1,4 @@
-//! The server's limits. `docs/server.md` states them.
+//! The server's limits. `docs/reference/server.md` states them.
 
 use std::time::Duration;
 

@@ -18,7 +18,7 @@ pub fn log(findings: &[Finding], project: &Project) -> String {
             "id": rule.name(),
             "shortDescription": {"text": rule.summary()},
             "fullDescription": {"text": format!("{}.", rule.summary())},
-            "help": {"text": format!("{}. The rules of `lakeward check` are described in docs/review.md.", rule.summary())},
+            "help": {"text": format!("{}. The rules of `lakeward check` are described in docs/reference/review.md.", rule.summary())},
             "defaultConfiguration": {"level": rule.level().name()},
         })
     });

@@ -42,7 +42,7 @@ fn with_tables(case: &str, tables: &str) -> String {
 }
 
 fn manual() -> String {
-    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/functions.md")).unwrap()
+    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/reference/functions.md")).unwrap()
 }
 
 fn run(runner: &QueryRunner, case: &str) -> Result<Rows> {
