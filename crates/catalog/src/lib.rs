@@ -39,7 +39,7 @@ mod storage;
 mod table;
 mod tag;
 
-pub use access::{Access, Action, Audience, Check, Decision, Holder, Right, Role};
+pub use access::{Access, Action, Audience, Check, Decision, Holder, Right, Role, Route};
 pub use attachment::{Argument, Attachment};
 pub use built_in::BuiltInDefinition;
 pub use chunked::ChunkedVec;
@@ -49,7 +49,7 @@ pub use kind::{Kind, Namespace};
 pub use metastore::{Dropped, Metastore};
 pub use pipeline::{Expectation, Flow, Pipeline};
 pub use policy::{Condition, Effect, Policy};
-pub use principal::{Directory, Principal, PrincipalId, PrincipalKind};
+pub use principal::{Directory, Membership, Principal, PrincipalId, PrincipalKind};
 pub use privilege::{Privilege, PrivilegeSet};
 pub use protection::{Protection, Protections};
 pub use restrictions::{Binding, RemoteSource, Restrictions, Workspace};

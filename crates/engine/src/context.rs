@@ -63,6 +63,8 @@ pub enum Missing {
     /// An assumed table turns out to be external.
     ExternalStorage(SecurableId),
     SystemTag(String),
+    /// A privilege or an ownership that is to be [lent](crate::lending).
+    Right(lakeward_catalog::Check),
 }
 
 /// The value of a parameter marker, which is passed separately from the statement's text.
@@ -138,6 +140,7 @@ pub struct StatementContext<'s> {
     pub activity: Arc<Activity>,
     pub mounts: Mounts,
     pub model: Option<Arc<dyn LanguageModel>>,
+    pub lender: Option<Arc<crate::lending::RightsLender>>,
     pub built_in_rows: BuiltInRows,
     pub origin: Option<Origin>,
     /// Where the statement starts.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::language_model::LanguageModel;
+use crate::lending::RightsLender;
 use chrono::TimeDelta;
 use lakeward_catalog::journal::Transactional;
 use lakeward_catalog::records::Extent;
@@ -73,6 +74,7 @@ pub(crate) struct Published {
     pub activity: Arc<Activity>,
     pub mounts: Mounts,
     pub model: Option<Arc<dyn LanguageModel>>,
+    pub lender: Option<Arc<RightsLender>>,
     /// The time of the last write.
     pub last_write: Timestamp,
     /// How many seconds statements have added to a pinned clock.
@@ -83,7 +85,7 @@ pub(crate) struct Published {
 impl Published {
     fn new(state: State, activity: Activity, last_write: Timestamp) -> Self {
         let (state, activity, mounts) = (Arc::new(state), Arc::new(activity), Mounts::default());
-        Self { state, activity, mounts, model: None, last_write, ticks: 0, session_count: 0 }
+        Self { state, activity, mounts, model: None, lender: None, last_write, ticks: 0, session_count: 0 }
     }
 
     /// The time for a statement that read the clock and then took this state. It is never before the last write, so
@@ -176,6 +178,12 @@ impl Database {
     #[doc(hidden)]
     pub fn model_name(&self) -> Option<String> {
         self.0.published.lock().model.as_ref().map(|model| model.name().to_string())
+    }
+
+    /// From now on, every statement is given the rights that it lacks. It is only for a copy that will be thrown away.
+    #[doc(hidden)]
+    pub fn lend_rights(&self, lender: Arc<RightsLender>) {
+        self.0.published.lock().lender = Some(lender);
     }
 
     /// Logs every later change, for `SHOW CHANGES`.

@@ -42,6 +42,7 @@ mod definition_ast;
 pub mod exposure;
 mod fact;
 mod language_model;
+mod lending;
 mod names;
 mod pattern;
 mod planning;
@@ -65,9 +66,10 @@ pub mod typed {
     pub use crate::context::Parameter;
     pub use crate::definition_ast::object_type;
     pub use crate::language_model::LanguageModel;
+    pub use crate::lending::{LackedRight, RightsLender};
     pub use crate::names::kind_of;
     pub use crate::session::{Attribution, CallerScope};
-    pub use crate::state::{Attributes, LoggedChange, RequestStatus, TokenId};
+    pub use crate::state::{Attributes, LoggedChange, RecordedUse, RequestStatus, TokenId};
     pub use crate::statements::{
         CheckInfo, Classification, ColumnInfo, CommentDraft, Described, DraftSource, ExternalLink, FileInfo, GrantInfo,
         GrantKind, HolderInfo, Holders, LARGEST_FILE, LineageEdge, LineageGraph, LineageVertex, ObjectDetails,

@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use crate::state::{LineageEnd, RecordedUse};
 use lakeward_catalog::{ColumnRef, Metastore, Origin, SecurableId, StoragePath, Table};
+use lakeward_catalog::{PrincipalId, Stamp};
 use lakeward_query::{ColumnId, References, TableData, TypedValue};
+use lakeward_types::Timestamp;
 use lakeward_types::{Result, Value};
 
 use crate::context::{ReadContext, StatementContext};
@@ -38,13 +41,8 @@ impl TrueRows {
 pub struct MetastoreSnapshot(pub(crate) Arc<State>);
 
 impl MetastoreSnapshot {
-    /// Whether nothing at all was changed between the two.
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-
     /// The fields that a client gave for a principal.
-    pub fn attributes_of(&self, principal: lakeward_catalog::PrincipalId) -> Attributes {
+    pub fn attributes_of(&self, principal: PrincipalId) -> Attributes {
         self.0.api.attributes.get(&Subject::Principal(principal)).cloned().unwrap_or_default()
     }
 }
@@ -82,6 +80,31 @@ impl<'s> Snapshot<'s> {
     /// How many access requests wait for an answer.
     pub fn pending_request_count(&self) -> usize {
         self.state.api.requests.iter().filter(|request| request.status == crate::state::RequestStatus::Pending).count()
+    }
+
+    /// The uses that `RECORD USE` has added to the audit log.
+    pub fn imported_uses(&self) -> impl Iterator<Item = RecordedUse> {
+        let succeeded = self.statement.activity.audit.iter().filter(|(.., failure)| failure.is_none());
+        succeeded.filter_map(|(entry, words, _)| RecordedUse::of_entry(entry, &words))
+    }
+
+    /// The audit log's events that succeeded: who and when, with Databricks' action name and request parameters.
+    pub fn audit_events(&self) -> impl Iterator<Item = (PrincipalId, Timestamp, String, Vec<(&str, String)>)> {
+        self.statement.activity.audit.iter().filter(|(.., failure)| failure.is_none()).map(|(entry, words, _)| {
+            let (action, parameters) = crate::system::audit_request(entry.action, entry.kind, words[0], &words[1..]);
+            (entry.user, entry.at, action, parameters)
+        })
+    }
+
+    /// The rows of table lineage: who and when, with the full names or paths of the source and the target.
+    pub fn lineage_events(&self) -> impl Iterator<Item = (&Stamp, [Option<String>; 2])> {
+        let name = |end: &Option<LineageEnd>| match end.as_ref()? {
+            LineageEnd::Object(_, name) => Some(name.to_string()),
+            LineageEnd::Path(path) => Some(path.clone()),
+        };
+        self.statement.activity.lineage.iter().flat_map(move |event| {
+            event.inputs.iter().map(move |input| (&event.stamp, [name(&input.source), name(&event.target)]))
+        })
     }
 
     /// The volumes that hold files from `PUT`.

@@ -2,7 +2,9 @@
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{check, completions, diff, dump, import, init, pipe, run, serve, test};
+use crate::commands::{
+    check, compare, completions, diff, dump, import, init, leaver, needs, pipe, report, run, serve, test, unused,
+};
 use crate::console::Console;
 use crate::error::CommandError;
 
@@ -13,6 +15,7 @@ Examples:
   lakeward --init grants.sql --as ann@example.com -c 'SELECT * FROM shop.sales.orders'
   lakeward init && lakeward diff --base main       show who gains access by a branch
   lakeward serve --demo --open                     explore it in a browser, and let the SDK and dbt connect
+  lakeward report --demo --output review.html      write an access review
   lakeward test tests/                             run transcripts
 
 Exit status: 0 success, 1 a statement or test failed, 2 bad usage or an unreadable file.";
@@ -41,10 +44,20 @@ enum Command {
     Test(test::TestArguments),
     /// Run scripts, and print the resulting metastore as SQL
     Dump(dump::DumpArguments),
-    /// Print a real metastore as SQL, from a workspace or from exports: information_schema, SCIM and Terraform
+    /// Print a real metastore as SQL, from a workspace or from exports: information_schema, logs, SCIM and Terraform
     Import(import::ImportArguments),
     /// Serve a metastore to a browser, and to Databricks' own clients: the SDK, the SQL connector, dbt and Terraform
     Serve(serve::ServeArguments),
+    /// Write an access review, as a web page or a workbook
+    Report(report::ReportArguments),
+    /// Run a job, and print the narrowest grants that it lacks
+    Needs(needs::NeedsArguments),
+    /// Print a script that revokes or narrows the grants that no recorded use needed
+    Unused(unused::UnusedArguments),
+    /// List a principal's groups and objects, what would break without them, and how to hand it over
+    Leaver(leaver::LeaverArguments),
+    /// Show what one principal can do or see and another cannot, by cause
+    Compare(compare::CompareArguments),
     /// Keep metastores for the Python package. Its messages may change in any release
     #[command(hide = true)]
     Pipe(pipe::PipeArguments),
@@ -67,6 +80,11 @@ impl Arguments {
             Some(Command::Dump(arguments)) => dump::execute(&arguments, console),
             Some(Command::Import(arguments)) => import::execute(&arguments, console),
             Some(Command::Serve(arguments)) => serve::execute(&arguments, console),
+            Some(Command::Report(arguments)) => report::execute(&arguments, console),
+            Some(Command::Needs(arguments)) => needs::execute(&arguments, console),
+            Some(Command::Unused(arguments)) => unused::execute(&arguments, console),
+            Some(Command::Leaver(arguments)) => leaver::execute(&arguments, console),
+            Some(Command::Compare(arguments)) => compare::execute(&arguments, console),
             Some(Command::Pipe(arguments)) => pipe::execute(&arguments, console),
             Some(Command::Completions { shell }) => completions::execute(shell, Self::command(), console),
         }

@@ -9,6 +9,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 /// certificates, and uses the system's proxy unless the host is this machine.
 pub fn agent(time_limit: Duration, is_loopback: bool) -> Agent {
     // The server uses ring too. The client's default would be a second library, which is slow to build.
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds much faster than what has it")]
     let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
     let configuration = Agent::config_builder()
         .http_status_as_error(false)

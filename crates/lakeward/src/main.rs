@@ -11,14 +11,16 @@
 //!
 //! The [`shell`] repeats steps 3 and 4 for what is typed. [`commands::test`] checks outcomes against expectations.
 //!
-//! Modules depend one way: each uses only those after it in `cli`, `commands`, `shell`, `workload`, `setup`,
-//! `script_runner`, `printer`, `options`, `model`, `http_client`, `error`, `console`, `progress`, `render`, `palette`.
+//! Modules depend one way: each uses only those after it in `cli`, `commands`, `shell`, `metastore_source`, `side`,
+//! `workload`, `setup`, `script_runner`, `printer`, `options`, `model`, `http_client`, `error`, `console`, `progress`,
+//! `render`, `palette`.
 
 mod cli;
 mod commands;
 mod console;
 mod error;
 mod http_client;
+mod metastore_source;
 mod model;
 mod options;
 mod palette;
@@ -28,6 +30,7 @@ mod render;
 mod script_runner;
 mod setup;
 mod shell;
+mod side;
 mod workload;
 
 use std::process::ExitCode;

@@ -143,7 +143,8 @@ fn parse_name_and_value(text: &str) -> Result<(String, String), &'static str> {
     }
 }
 
-fn parse_timestamp(text: &str) -> Result<Timestamp, &'static str> {
+/// Parses a date, with or without a time.
+pub fn parse_timestamp(text: &str) -> Result<Timestamp, &'static str> {
     let text = text.trim().replacen(' ', "T", 1);
     text.parse::<Timestamp>()
         .or_else(|_| DateTime::parse_from_rfc3339(&text).map(|time| time.naive_utc()))

@@ -56,7 +56,12 @@ pub fn mount_folders(database: &Database, options: &SessionOptions) -> Result<()
     })
 }
 
-fn set_up(mut session: Session, options: &SessionOptions, runner: &mut ScriptRunner) -> Result<Session, CommandError> {
+/// Applies the options to a session of the admin.
+pub fn set_up(
+    mut session: Session,
+    options: &SessionOptions,
+    runner: &mut ScriptRunner,
+) -> Result<Session, CommandError> {
     if let Some(name) = &options.workspace {
         runner.run(&mut session, Input::text("<workspace>", &format!("SET WORKSPACE {}", quote_identifier(name))))?;
     }

@@ -43,7 +43,7 @@ fn expand(input: &Input, options: &SessionOptions) -> Result<Input, ReadError> {
     if Project::is_source(path) {
         Project::around(path, &choices(options))?.input(&paths)?.ok_or(ReadError::NoSources { paths })
     } else if is_json(path) {
-        exports_as_input(read_exports(&paths)?, Side::After, path)
+        exports_as_input(read_exports(&paths, &())?, Side::After, path)
     } else {
         Ok(input.clone())
     }

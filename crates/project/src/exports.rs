@@ -17,7 +17,7 @@ impl From<ImportError> for ReadError {
 }
 
 /// Reads the exports at these paths. A plan gets what it does not know yet from the Terraform source beside it.
-pub fn read_exports(paths: &[PathBuf]) -> Result<Importer, ReadError> {
+pub fn read_exports(paths: &[PathBuf], monitor: &dyn crate::ReadMonitor) -> Result<Importer, ReadError> {
     let mut importer = Importer::default();
     for path in paths {
         for input in find_exports(path)? {
@@ -26,8 +26,9 @@ pub fn read_exports(paths: &[PathBuf]) -> Result<Importer, ReadError> {
                 let repository = Repository::around(plan, FILE_NAME).ok()?;
                 Some(resources_for_plan(&repository, folder_of(&repository.locate(plan)?), variables))
             };
-            importer
-                .add_with_source(&input.name(), &input.read()?, &|variables| evaluate(variables).unwrap_or_default())?;
+            let (bytes, size) = input.open_bytes().map_err(|cause| ReadError::unreadable(input.name(), cause))?;
+            let stream = monitor.wrap(&input.name(), size, bytes);
+            importer.add_with_source(&input.name(), stream, &|variables| evaluate(variables).unwrap_or_default())?;
         }
     }
     Ok(importer)

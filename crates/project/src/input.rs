@@ -20,6 +20,13 @@ pub trait ReadMonitor {
     fn wrap(&self, name: &str, file_size: Option<u64>, bytes: Box<dyn Read>) -> Box<dyn Read>;
 }
 
+/// Watches nothing.
+impl ReadMonitor for () {
+    fn wrap(&self, _: &str, _: Option<u64>, bytes: Box<dyn Read>) -> Box<dyn Read> {
+        bytes
+    }
+}
+
 /// A source of SQL or of an export.
 #[derive(Clone)]
 pub enum Input {
@@ -105,7 +112,7 @@ impl Input {
     }
 
     /// Returns a reader, and the size if this is a file.
-    fn open_bytes(&self) -> io::Result<(Box<dyn Read>, Option<u64>)> {
+    pub(crate) fn open_bytes(&self) -> io::Result<(Box<dyn Read>, Option<u64>)> {
         Ok(match self {
             Self::File(path) => {
                 let file = File::open(path)?;

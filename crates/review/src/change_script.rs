@@ -3,7 +3,8 @@
 use lakeward_catalog::PrincipalId;
 use lakeward_engine::typed::LoggedChange;
 use lakeward_syntax::ast::{Ident, Object, ObjectType, SessionStatement, Statement};
-use lakeward_types::is_command;
+
+use crate::script_text::comment;
 
 /// A script that makes the same changes, when the admin runs it on the metastore as it was before them. It switches
 /// user and schema only where the changes did.
@@ -34,9 +35,4 @@ pub fn change_script<'a>(changes: impl IntoIterator<Item = &'a LoggedChange>) ->
     }
     script.extend((user != PrincipalId::ADMIN_NAME).then(|| switch_to(PrincipalId::ADMIN_NAME)));
     script
-}
-
-/// A text as a one-line SQL comment, which nothing in the text can end early.
-pub(crate) fn comment(text: &str) -> String {
-    format!("-- {}\n", text.replace(is_command, " ").trim_end_matches(['\\', ' ']))
 }

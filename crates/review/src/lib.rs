@@ -3,6 +3,7 @@
 //!
 //! Nothing here reads a file or prints: the caller runs the scripts, and shows the answers.
 
+pub mod audit;
 mod certainty;
 mod change_script;
 pub mod check;
@@ -11,6 +12,8 @@ mod directive;
 pub mod dump;
 mod gap;
 pub mod gap_comments;
+mod risks;
+pub mod script_text;
 mod sensitive;
 mod wording;
 

@@ -53,7 +53,7 @@ impl SensitiveTags {
 
     /// Whether there is a sensitive tag on the object, on one of its containers, or on a column. If `only` is given,
     /// the other columns are ignored.
-    fn is_tagged(&self, metastore: &Metastore, id: SecurableId, only: Option<ColumnRef>) -> bool {
+    pub(crate) fn is_tagged(&self, metastore: &Metastore, id: SecurableId, only: Option<ColumnRef>) -> bool {
         let all = metastore[id].table().filter(|_| only.is_none()).into_iter().flat_map(|table| &table.columns);
         let columns = all.chain(only).map(|column| column.tags);
         metastore

@@ -95,6 +95,24 @@ impl Metastore {
         able.map(move |who| Access { holder: Holder::Principal(who), privilege, on }).chain(recipients)
     }
 
+    /// Like [`Self::holders`], without recipients, and without the members of a group that is itself a holder. It is
+    /// far quicker when groups are large.
+    pub fn outermost_holders(&self, privilege: Privilege, on: SecurableId) -> BTreeSet<PrincipalId> {
+        let (directory, mut found, mut seen) = (&self.directory, BTreeSet::new(), BTreeSet::new());
+        let mut pending = Vec::from_iter(self.stakeholders(on));
+        while let Some(who) = pending.pop() {
+            if !seen.insert(who) {
+                continue;
+            }
+            match self.is_known_at(who, on) && self.allows(who, Action::Use(privilege), on) {
+                true => drop(found.insert(who)),
+                false if who.is_everyone() => pending.extend(directory.all()),
+                false => pending.extend(directory[who].members()),
+            }
+        }
+        directory.outermost(&found).collect()
+    }
+
     /// The object itself if the privilege applies to it, or else the objects inside it that the privilege applies to.
     pub fn objects_acted_on(&self, privilege: Privilege, on: SecurableId) -> impl Iterator<Item = SecurableId> {
         let count = if self[on].own_privileges().contains(privilege) { 1 } else { usize::MAX };

@@ -22,6 +22,7 @@ use verdict::Verdict;
 
 pub use audience::Audience;
 pub use effective::{Access, Holder};
+pub use routes::Route;
 pub use verdict::{Check, Decision, Right, Role};
 
 /// Something that a principal may try to do to a securable.

@@ -16,7 +16,8 @@ use crate::securable_id::SecurableId;
 use crate::stamp::Origin;
 
 impl Metastore {
-    fn routes_of(&self, check: &Check) -> Vec<Route<'_>> {
+    /// Every way in which a check is held.
+    pub fn routes_of(&self, check: &Check) -> Vec<Route<'_>> {
         let mut routes = Vec::new();
         let _ = self.question(check.principal).routes(&check.right, check.on, &mut |route| {
             routes.push(route);
@@ -81,7 +82,7 @@ impl Metastore {
         let who = &self.directory[check.principal].name;
         let reason = match &check.right {
             _ if check.held => self.describe_routes(check),
-            Right::Privilege(privilege) => match self.question(check.principal).denial(*privilege, check.on) {
+            Right::Privilege(privilege) => match self.denial_of(check.principal, *privilege, check.on) {
                 Some((level, denial)) => self.describe_grant("denial", check.principal, level, denial),
                 None if privilege_to_grant(*privilege) == *privilege => {
                     format!("no grant of {privilege} reaches {who}")
@@ -123,10 +124,9 @@ impl Metastore {
     }
 
     /// A group, with the groups that lead to it.
-    fn describe_membership(&self, who: PrincipalId, group: PrincipalId) -> String {
-        let between = self.directory.groups_between(who, group);
-        let names: Vec<_> = between.iter().map(|id| self.directory[*id].name.as_str()).collect();
-        let through = if names.is_empty() { String::new() } else { format!(" through {}", names.join(" > ")) };
+    pub fn describe_membership(&self, who: PrincipalId, group: PrincipalId) -> String {
+        let chain = self.directory.chain(&self.directory.membership(who, group));
+        let through = if chain.is_empty() { chain } else { format!(" through {chain}") };
         format!("{}{through}", self.directory[group].name)
     }
 
@@ -156,7 +156,7 @@ impl Metastore {
             {
                 return None;
             }
-            Right::Privilege(privilege) => match self.question(gap.principal).denial(privilege, gap.on) {
+            Right::Privilege(privilege) => match self.denial_of(gap.principal, privilege, gap.on) {
                 Some((level, denial)) => {
                     let from = quote_identifier(&self.directory[denial.principal].name);
                     (
@@ -169,10 +169,7 @@ impl Metastore {
                     )
                 }
                 None => {
-                    let privilege = privilege_to_grant(privilege);
-                    let on = self
-                        .self_and_ancestors(gap.on)
-                        .find(|level| self[*level].is_live() && self[*level].grantable().contains(privilege))?;
+                    let (privilege, on) = self.narrowest_grant(privilege, gap.on)?;
                     (format!("GRANT {} ON {} TO {who}", self.privilege_name(privilege, on), self.sql_object(on)), on)
                 }
             },
@@ -183,6 +180,18 @@ impl Metastore {
             Some(runner) => format!("{statement}; {runner}, can run it"),
             None => statement,
         })
+    }
+
+    /// The narrowest privilege and object that `GRANT` accepts, and that give this privilege on this object.
+    pub fn narrowest_grant(&self, privilege: Privilege, on: SecurableId) -> Option<(Privilege, SecurableId)> {
+        let privilege = privilege_to_grant(privilege);
+        let accepts = |level: &SecurableId| self[*level].is_live() && self[*level].grantable().contains(privilege);
+        Some((privilege, self.self_and_ancestors(on).find(accepts)?))
+    }
+
+    /// The nearest denial that keeps a privilege from a principal, with the object that it was made on.
+    pub fn denial_of(&self, who: PrincipalId, privilege: Privilege, on: SecurableId) -> Option<(SecurableId, &Grant)> {
+        self.question(who).denial(privilege, on)
     }
 
     /// A privilege as `GRANT` and `SHOW GRANTS` write it on this object.

@@ -13,7 +13,7 @@ use crate::securable_id::SecurableId;
 
 /// One way in which a principal holds a right.
 #[derive(Clone, Copy)]
-pub(super) enum Route<'a> {
+pub enum Route<'a> {
     Grant(SecurableId, &'a Grant),
     Owner(SecurableId, PrincipalId),
     Role(Role),
@@ -27,7 +27,7 @@ pub(super) type Visit<'v, 'a> = &'v mut dyn FnMut(Route<'a>) -> ControlFlow<()>;
 
 impl Metastore {
     /// The principal whose members have a role.
-    pub(super) fn role_holder(&self, role: Role) -> Option<PrincipalId> {
+    pub fn role_holder(&self, role: Role) -> Option<PrincipalId> {
         match role {
             Role::AccountAdmin => Some(PrincipalId::ADMIN),
             Role::MetastoreAdmin => self[SecurableId::METASTORE].owner,

@@ -265,7 +265,7 @@ impl Directory {
     }
 
     /// The groups between `member` and `group` on the shortest way up, nearest first.
-    pub(crate) fn groups_between(&self, member: PrincipalId, group: PrincipalId) -> Vec<PrincipalId> {
+    pub(super) fn groups_between(&self, member: PrincipalId, group: PrincipalId) -> Vec<PrincipalId> {
         let (mut came_from, mut pending) = (HashMap::new(), VecDeque::from([member]));
         while let Some(id) = pending.pop_front() {
             // By name, so that the answer does not depend on which group was created first.

@@ -1,12 +1,14 @@
 //! Users, service principals and groups.
 
 mod directory;
+mod memberships;
 
 use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 
 pub use directory::Directory;
+pub use memberships::Membership;
 
 /// The id of a user, service principal or group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

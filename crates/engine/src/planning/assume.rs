@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use lakeward_catalog::Right;
 use lakeward_catalog::{
     AllowedValues, Column, Details, Kind, PrincipalId, PrincipalKind, SecurableId, Stamp, Storage, StoragePath,
     StorageUse, Table,
@@ -35,6 +36,13 @@ impl Transaction<'_> {
             Missing::Location(path) => self.assume_location(path)?,
             Missing::ExternalStorage(id) => self.assume_external(*id)?,
             Missing::SystemTag(key) => self.assume_system_tag(key),
+            Missing::Right(check) => {
+                let stamp = self.read().stamp();
+                match check.right {
+                    Right::Privilege(privilege) => self.metastore[check.on].grant(check.principal, privilege, &stamp),
+                    _ => self.set_owner(check.on, check.principal),
+                }
+            }
         }
         Ok(())
     }

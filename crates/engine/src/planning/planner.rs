@@ -116,7 +116,9 @@ impl<'a> Planner<'a> {
         }
         let is_met = |requirement: &&Requirement| {
             let Requirement { action, on, .. } = **requirement;
-            self.context.mode.waives(self.metastore, action, on) || self.context.allows(action, on)
+            self.context.mode.waives(self.metastore, action, on)
+                || self.context.allows(action, on)
+                || self.context.borrow_rights(action, on)
         };
         self.requirements.iter().find(|requirement| !is_met(requirement)).map_or(plan, |unmet| Err(self.refusal(unmet)))
     }

@@ -42,7 +42,7 @@ impl<'a> Transaction<'a> {
     pub fn require_now(&self, action: lakeward_catalog::Action, on: SecurableId) -> lakeward_types::Result<()> {
         let refusal =
             || self.metastore.refusal(&self.metastore.decide(self.user, action, on), true, self.read().audience());
-        self.mode.validate(|| refusal().map_or(Ok(()), Err))
+        self.mode.validate(|| refusal().filter(|_| !self.read().borrow_rights(action, on)).map_or(Ok(()), Err))
     }
 
     /// An object to change. It is stamped as altered by this statement.

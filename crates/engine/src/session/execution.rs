@@ -41,13 +41,14 @@ impl<'s> Execution<'s> {
     pub fn begin(&self) -> (Arc<State>, StatementContext<'s>) {
         let latest = self.database.latest();
         let now = latest.time_at(self.clock_reading);
-        let Published { state, activity, mounts, model, .. } = latest;
+        let Published { state, activity, mounts, model, lender, .. } = latest;
         let statement = StatementContext {
             session: self.session,
             runner: self.runner,
             activity,
             mounts,
             model,
+            lender,
             built_in_rows: system::rows,
             origin: self.origin.clone(),
             start: self.start,

@@ -296,6 +296,15 @@ impl Session {
         self.state.mode.is_loading_dump()
     }
 
+    /// Runs statements as a dump's are run, whoever owns what they name. The session itself stays as it is.
+    #[doc(hidden)]
+    pub fn restore<'a>(&self, statements: impl IntoIterator<Item = &'a lakeward_syntax::ast::Statement>) -> Result<()> {
+        let mut admin = self.database.session();
+        admin.state.mode = crate::session_state::Mode::from_setting(true);
+        admin.assume_missing(self.state.assumes_missing);
+        statements.into_iter().try_for_each(|statement| admin.execute_statement(statement, &[]).result.map(drop))
+    }
+
     /// Leaves restore mode and returns to the first user, after a dump has stopped halfway.
     #[doc(hidden)]
     pub fn abandon_restoring(&mut self) {

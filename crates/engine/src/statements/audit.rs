@@ -127,8 +127,8 @@ pub fn events_of(statement: &Statement, session: &SessionState) -> Vec<AuditEven
             let parameters = [("request_id", &*id.to_string()), ("answer", answer.phrase())];
             AuditEvent::other("lakeward", "answerAccessRequest", &parameters)
         }
-        // Its handler adds the event, for the typed method too.
-        Statement::Review(Review::DraftComments(_)) => return Vec::new(),
+        // Their handlers add the events.
+        Statement::Review(Review::DraftComments(_) | Review::RecordUse { .. }) => return Vec::new(),
         // These name tables only to read or write their rows.
         Statement::Query(_)
         | Statement::DescribeQuery(_)
@@ -165,6 +165,7 @@ pub fn events_of(statement: &Statement, session: &SessionState) -> Vec<AuditEven
             | Review::ShowColumnAccess { .. }
             | Review::Search(_)
             | Review::ShowLineage { .. }
+            | Review::ShowMemberships(_)
             | Review::ShowChanges,
         ) => return Vec::new(),
         // Lakeward's log leaves out listings, files, maintenance and external lineage.

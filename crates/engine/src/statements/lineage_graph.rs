@@ -158,9 +158,7 @@ impl GraphBuilder<'_> {
                 (Some(from), Some(to)) if from != to && (self.is_visible(from) || self.is_visible(to)) => {
                     self.graph.edges.insert((from, to));
                 }
-                (Some(end), None) | (None, Some(end)) if self.is_visible(end) => {
-                    self.graph.expandable.extend([end])
-                }
+                (Some(end), None) | (None, Some(end)) if self.is_visible(end) => self.graph.expandable.extend([end]),
                 _ => {}
             }
         }

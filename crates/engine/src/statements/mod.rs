@@ -26,6 +26,7 @@ mod policy_info;
 mod principal;
 mod procedure;
 mod query;
+mod record_use;
 mod remote;
 mod request;
 mod schema_evolution;
@@ -154,6 +155,10 @@ impl Planner<'_> {
             Review::Classify(object) => Ok(self.classify(&object)?.map(classify::rows)),
             Review::DraftComments(object) => Ok(self.draft_comments(&object)?.map(draft_comments::rows)),
             Review::ShowChanges => Ok(changes::plan()?.map(changes::rows)),
+            Review::ShowMemberships(name) => self.show_memberships(&name),
+            Review::RecordUse { privilege, on, principal, first_day, last_day } => {
+                self.record_use(&privilege, &on, &principal, [&first_day, &last_day])
+            }
             Review::ShowLineage { direction, of, column } => self.show_lineage(direction, &of, column),
         }
     }

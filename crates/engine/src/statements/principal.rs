@@ -148,6 +148,19 @@ impl Planner<'_> {
         })
     }
 
+    /// Plans `SHOW MEMBERSHIPS`: the groups that a principal is in, and then those who are in it.
+    pub(super) fn show_memberships(&mut self, name: &Ident) -> Result<StatementPlan> {
+        let id = self.principal(name)?;
+        answer(move |context| {
+            let directory = &context.metastore.directory;
+            let rows = directory.groups_of(id).chain(directory.members_of(id)).map(|one| {
+                let member = &directory[one.member];
+                row![&member.name, member.kind.keyword(), &directory[one.group].name, directory.chain(&one)]
+            });
+            Ok(table("member, member_type, group, through", rows))
+        })
+    }
+
     /// Plans `SHOW GROUPS`.
     pub(super) fn show_groups(
         &mut self,

@@ -20,7 +20,7 @@ fn subject(kind: Kind) -> String {
 }
 
 /// The action's name and the request's parameters.
-fn request<'a>(
+pub fn request<'a>(
     audit_action: AuditAction,
     kind: Kind,
     name: &str,

@@ -21,7 +21,7 @@ use crate::result_table::result_columns;
 use scan::SystemTableScan;
 
 pub use access::{access, check_size, is_access_visible, objects_in_scope, remark_on_hidden_rows};
-pub use audit::http_status;
+pub use audit::{http_status, request as audit_request};
 pub use column_access::{COLUMN_ACCESS_COLUMNS, column_access_cells};
 pub use empty_tables::add_empty_tables;
 

@@ -16,6 +16,8 @@ mod principals;
 mod read;
 mod write;
 
+use std::io::Read;
+
 pub(crate) use declarations::{Declarations, declared_resource, digest_of, unknown_value};
 pub use gaps::{ExportOrigin, Gaps, ImportError};
 pub use read::Side;
@@ -76,15 +78,23 @@ impl Importer {
         self.0.terraform.iter().any(|document| document.is_plan())
     }
 
-    /// Like [`Self::add`]. If the export is a plan, `evaluate` is given its variables, and returns the resources of its source.
+    /// Like [`Self::add`], from a stream. A log is never held in memory as a whole. If the export is a plan, `evaluate`
+    /// is given its variables, and returns the resources of its source.
     pub(crate) fn add_with_source(
         &mut self,
         file: &str,
-        bytes: &[u8],
+        mut stream: impl Read,
         evaluate: &dyn Fn(&serde_json::Value) -> Vec<serde_json::Value>,
     ) -> Result<(), ImportError> {
         let known = self.0.terraform.len();
-        self.add(file, bytes)?;
+        let (origin, mut bytes) = (ExportOrigin::new(file), Vec::new());
+        let unreadable = |cause: std::io::Error| origin.error(format!("it cannot be read: {cause}"));
+        stream.by_ref().take(read::logs::START_LENGTH as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+        if let Some(format) = read::logs::LogFormat::of(&bytes) {
+            return self.0.logs.read(&origin, format, bytes.chain(stream));
+        }
+        stream.read_to_end(&mut bytes).map_err(unreadable)?;
+        self.add(file, &bytes)?;
         self.0.terraform[known..]
             .iter_mut()
             .filter(|document| document.is_plan())
@@ -93,20 +103,22 @@ impl Importer {
     }
 
     /// Like [`Self::finish`], but gives steps that point at the exports' own lines. `name` stands for the exports as a whole.
-    pub(crate) fn into_steps(self, side: Side, name: &str) -> Result<Vec<Step>, ImportError> {
+    pub(crate) fn into_steps(mut self, side: Side, name: &str) -> Result<Vec<Step>, ImportError> {
+        let logs = std::mem::take(&mut self.0.logs);
         let mut inventory = self.0.inventory(side)?;
         let gaps = std::mem::take(&mut inventory.gaps);
-        let written = write::write(&inventory, gaps, true);
+        let written = write::write(&inventory, &logs, gaps, true);
         let fallback = lakeward_catalog::Origin { file: name.into(), line: 0 };
         let gaps = written.gaps.for_review(&fallback).into_iter().map(Step::Gap);
         Ok(gaps.chain(declarations::steps(written.statements, &fallback, &|_| Vec::new())).collect())
     }
 
     /// Writes the SQL. `side` chooses the state before or after each Terraform plan, and affects no other export.
-    pub fn finish(self, side: Side) -> Result<Import, ImportError> {
+    pub fn finish(mut self, side: Side) -> Result<Import, ImportError> {
+        let logs = std::mem::take(&mut self.0.logs);
         let mut inventory = self.0.inventory(side)?;
         let gaps = std::mem::take(&mut inventory.gaps);
-        let written = write::write(&inventory, gaps, false);
+        let written = write::write(&inventory, &logs, gaps, false);
         let (compared, mismatches) = compare::inherited_rows(&inventory, &written.session.metastore());
         Ok(Import { sql: written.sql, counts: written.counts, gaps: written.gaps, compared, mismatches })
     }

@@ -3,32 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 
 use lakeward_catalog::Privilege::{self, *};
-use lakeward_catalog::{
-    Action, Audience, Decision, Origin, PrincipalId, PrincipalKind, PrivilegeSet, Right, SecurableId,
-};
+use lakeward_catalog::{Action, Audience, Decision, Origin, PrincipalId, PrincipalKind, Right, SecurableId};
 
 use super::context::RuleContext;
 use super::rule::Rule;
 use crate::wording;
 
-const BROAD_PRIVILEGES: PrivilegeSet = PrivilegeSet::of(&[
-    All,
-    Manage,
-    Select,
-    Modify,
-    Insert,
-    Update,
-    Delete,
-    ReadVolume,
-    WriteVolume,
-    ReadFiles,
-    WriteFiles,
-    ReadFeature,
-    ReadSecret,
-    WriteSecret,
-    ExternalUseSchema,
-    ExternalUseLocation,
-]);
+use crate::risks::BROAD_PRIVILEGES;
 
 /// The privileges from one `GRANT` statement that have not been revoked.
 struct GrantStatement<'a> {

@@ -1,6 +1,6 @@
 //! The rules about those who own or manage things.
 
-use lakeward_catalog::{Action, Origin, PrincipalId, PrincipalKind, Privilege, SecurableId};
+use lakeward_catalog::{Action, Origin, PrincipalId, PrincipalKind, SecurableId};
 
 use super::context::RuleContext;
 use super::rule::Rule;
@@ -57,13 +57,8 @@ impl RuleContext<'_> {
     /// Reports data in an object that its owner or manager cannot read, but can grant itself access to.
     pub fn check_self_grant(&mut self, origin: &Origin, who: PrincipalId, on: SecurableId) {
         let metastore = self.metastore;
-        let closed = metastore.subtree(on).filter(|id| !metastore[*id].realm.is_built_in()).find_map(|id| {
-            let privilege = metastore[id].kind.use_privilege();
-            let privilege = privilege.filter(|one| matches!(one, Privilege::Select | Privilege::ReadVolume))?;
-            let is_closed = !metastore.allows(who, Action::Use(privilege), id)
-                && metastore.allows(who, Action::ControlAccess, id)
-                && metastore.decide(who, Action::Use(privilege), id).gaps().any(|gap| self.is_certain(gap));
-            is_closed.then_some((privilege, id))
+        let closed = crate::risks::self_grantable(metastore, who, on).find(|(privilege, id)| {
+            metastore.decide(who, Action::Use(*privilege), *id).gaps().any(|gap| self.is_certain(gap))
         });
         if let Some((privilege, id)) = closed {
             let (who, object) = (wording::principal(metastore, who), metastore.sql_object(id));

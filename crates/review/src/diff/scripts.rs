@@ -108,6 +108,11 @@ impl ScriptLog {
         self.unanalysed.push(Unanalysed::statement(origin, text, "it failed, so what it would do is not known"));
     }
 
+    /// Each thing whose effect on access is not known: its name, and why not.
+    pub fn unknowns(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.unanalysed.iter().map(|one| (one.name.as_str(), one.why.as_str()))
+    }
+
     /// The text of each statement that failed.
     pub fn failures(&self) -> &HashSet<String> {
         &self.failures

@@ -1,15 +1,14 @@
-//! Writes statements so that a script reads them back unchanged.
+//! Writes the statements of a dump, with its headings and its changes of user.
 
 use std::io::{self, Write};
 
 use lakeward_catalog::{Metastore, PrincipalId};
 use lakeward_engine::saving::{DROPPED, Detail};
-use lakeward_syntax::ast::{Expression, Ident, SessionStatement, Statement};
-use lakeward_syntax::{Print, Style, escape_dollar_signs};
-use lakeward_types::{is_command, quote_string};
+use lakeward_syntax::Style;
+use lakeward_syntax::ast::{Ident, SessionStatement, Statement};
+use lakeward_types::is_command;
 
-/// On a line of their own, these would make the dump a notebook.
-const NOTEBOOK_MARKERS: [&str; 2] = ["COMMAND ----------", "Databricks notebook source"];
+use crate::script_text;
 
 /// The output of a dump, with its section headings, blank lines and changes of user.
 pub struct ScriptWriter<'a> {
@@ -103,20 +102,7 @@ impl<'a> ScriptWriter<'a> {
     }
 
     fn write(&mut self, statement: Statement) -> io::Result<()> {
-        let sql = statement.print(Style::Dump);
-        // Names and stored SQL cannot escape control characters or notebook markers. A string can, so such a statement
-        // is wrapped in `EXECUTE IMMEDIATE`.
-        let needs_escape = |c: char| c == '\u{feff}' || (is_command(c) && c != '\n' && c != '\t');
-        let is_marked = sql.contains('\n') && NOTEBOOK_MARKERS.iter().any(|mark| sql.contains(mark));
-        let sql = if is_marked || sql.contains(needs_escape) {
-            let (sql, into, using) = (Expression::unparsed(quote_string(&sql)), Vec::new(), Vec::new());
-            SessionStatement::ExecuteImmediate { sql, into, using }.print(Style::Dump)
-        } else if sql.contains('$') {
-            escape_dollar_signs(&sql)
-        } else {
-            sql
-        };
-        self.line(&(sql + ";"))
+        self.line(&script_text::statement(&statement, Style::Dump))
     }
 
     fn line(&mut self, text: &str) -> io::Result<()> {

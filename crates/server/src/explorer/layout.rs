@@ -143,6 +143,7 @@ fn navigation(visit: &mut Visit, section: Section) -> Markup {
             @for entry in MAIN_LINKS { (other(entry)) }
             h2 { span.label { "Govern" } }
             (other(("/principals", "group", "Principals")))
+            @if visit.is_admin && visit.viewer() == visit.user { (other(("/audit", "report", "Audit"))) }
             @for (kind, label) in LISTINGS {
                 @let address = Address::of(&Object::new(kind, [""; 0]));
                 (link(&address, widgets::kind_symbol(kind), label, section == Section::Listing(kind)))

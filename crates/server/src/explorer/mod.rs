@@ -13,6 +13,7 @@
 //! loading, the graph's panning and zooming, suggestions and shortcuts.
 
 mod address;
+mod audit;
 mod browser;
 mod changes;
 mod dialog;
@@ -75,11 +76,22 @@ const PAGES: &[(&str, Show, Option<Act>)] = &[
     ("/editor", editor::show, Some(editor::run)),
     ("/principals", principals::list, Some(principals::create)),
     ("/principal", principals::show, Some(principals::act)),
+    ("/audit", audit::review, None),
+    ("/audit/review.html", audit::review_page, None),
+    ("/audit/review.xlsx", audit::review_workbook, None),
+    ("/audit/unused", audit::unused, None),
+    ("/audit/needs", audit::needs, Some(audit::find_needs)),
+    ("/audit/leaver", audit::leaver, None),
+    ("/audit/compare", audit::compare, None),
     ("/view-as", sign_in::view_as_page, Some(sign_in::view_as)),
     ("/sign-out", listing::catalogs, Some(sign_in::sign_out)),
     ("/parts/tree/{kind}/{*name}", tree::branch, None),
     ("/parts/principal-names", forms::principal_names, None),
     ("/parts/tag-value", forms::tags::value_part, None),
+    ("/parts/audit", audit::review_part, None),
+    ("/parts/audit/unused", audit::unused_part, None),
+    ("/parts/audit/leaver", audit::leaver_part, None),
+    ("/parts/audit/compare", audit::compare_part, None),
     ("/parts/changes", changes::access_part, None),
     ("/parts/requests/{id}", requests::impact_part, None),
 ];

@@ -431,6 +431,8 @@ pub enum Review {
     Classify(Object),
     DraftComments(Object),
     ShowChanges,
+    ShowMemberships(Ident),
+    RecordUse { privilege: Privilege, on: Object, principal: Ident, first_day: String, last_day: String },
 }
 
 /// The direction in which `SHOW LINEAGE` follows the data.

@@ -6,6 +6,7 @@
 
 mod alter;
 mod alter_table;
+mod audit;
 mod column;
 mod comment_and_tag;
 mod common;
@@ -145,6 +146,9 @@ impl Parser<'_> {
         }
         if self.peek_any(&scripting::CONTROL_WORDS) || self.token(1).is(":") {
             return Err(self.error_with_hint("labels and control statements belong inside BEGIN ... END"));
+        }
+        if let Some(statement) = self.audit_statement()? {
+            return Ok(statement);
         }
         if let Some(statement) = self.explorer_statement()? {
             return Ok(statement);

@@ -292,6 +292,11 @@ impl Print for Review {
             Self::Classify(object) => sql!(style, "CLASSIFY", object),
             Self::DraftComments(object) => sql!(style, "DRAFT COMMENTS ON", object),
             Self::ShowChanges => "SHOW CHANGES".into(),
+            Self::ShowMemberships(name) => sql!(style, "SHOW MEMBERSHIPS OF", principal(name)),
+            Self::RecordUse { privilege, on, principal: name, first_day, last_day } => {
+                let days = sql!(style, "FROM", string(first_day), "TO", string(last_day));
+                sql!(style, "RECORD USE OF", privilege.text, "ON", on, "BY", principal(name), days)
+            }
             Self::ShowLineage { direction, of, column } => {
                 let direction = direction.map(|direction| match direction {
                     Direction::Upstream => "UPSTREAM",

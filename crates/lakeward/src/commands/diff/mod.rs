@@ -6,13 +6,14 @@ mod sides;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, ValueEnum};
-use lakeward_review::diff::{Diff, Direction, Leftovers, SnapshotPair};
+use lakeward_review::diff::Direction;
 
 use crate::console::Console;
 use crate::error::CommandError;
 use crate::options::{OutputOptions, SensitivityOptions, SessionOptions};
 use crate::printer::Printer;
-use crate::render::{Format, diagnostic};
+use crate::render::Format;
+use crate::side;
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("sides").args(["base", "after", "paths"]).required(true).multiple(true))]
@@ -69,24 +70,14 @@ pub fn execute(arguments: &DiffArguments, console: &Console) -> Result<(), Comma
         printer = printer.deferring_assumptions();
     }
     let (mut before, mut after) = match &arguments.base {
-        Some(reference) => sides::of_revision(reference, arguments, &printer)?,
+        Some(reference) => side::of_revision(reference, &arguments.paths, &arguments.session, &printer)?,
         None if arguments.paths.is_empty() => sides::of_scripts(arguments, &printer)?,
         None => sides::of_plan(arguments, &printer)?,
     };
     let sensitive = arguments.sensitivity.tags(&[&before.sensitive_tags[..], &after.sensitive_tags].concat());
-    let leftovers =
-        arguments.base.as_ref().map(|_| Leftovers::keep(&before.session, &before.log, &mut after.session)).transpose();
-    let compared = leftovers
-        .and_then(|leftovers| Ok((leftovers, SnapshotPair::sessions(&mut before.session, &mut after.session)?)));
-    let (leftovers, compared) = compared.or_else(|error| {
-        console.print_diagnostic(&diagnostic::at(&error, None, console.stderr_palette()))?;
-        Err(CommandError::Failed)
+    let (printed, is_met) = side::compare([&mut before, &mut after], arguments.base.is_some(), &sensitive, |diff| {
+        let is_met = arguments.fail_on.is_some_and(|level| diff.has(|direction| level.is_met_by(direction)));
+        (report::print(diff, arguments.format, &printer), is_met)
     })?;
-    let mut diff = Diff::of(&compared, &sensitive).with_scripts(&before.log, &after.log);
-    if let Some(leftovers) = &leftovers {
-        diff = diff.with_leftovers(leftovers, &before.log);
-    }
-    let printed = report::print(&diff, arguments.format, &printer);
-    let is_met = arguments.fail_on.is_some_and(|level| diff.has(|direction| level.is_met_by(direction)));
     if is_met || before.runner.any_failed || after.runner.any_failed { Err(CommandError::Failed) } else { Ok(printed?) }
 }

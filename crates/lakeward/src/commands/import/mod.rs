@@ -41,7 +41,7 @@ enum PlanSide {
 
 /// Imports the exports. If any of them is malformed, no SQL is printed.
 pub fn execute(arguments: &ImportArguments, console: &Console) -> Result<(), CommandError> {
-    let mut importer = read_exports(&arguments.paths)?;
+    let mut importer = read_exports(&arguments.paths, console)?;
     if let Some(settings) = settings::Settings::of(&arguments.workspace)? {
         workspace::read(settings, &mut importer)?;
     }

@@ -3,6 +3,9 @@
 
 use std::borrow::Cow;
 
+use serde::Deserialize;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde_json::{Deserializer, Map, Value};
 
 use crate::import::gaps::{ExportOrigin, ImportError};
@@ -51,11 +54,7 @@ impl Cursor<'_> {
                 self.advance(values.byte_offset());
                 Ok(record)
             }
-            Some(Err(error)) => {
-                let message = error.to_string();
-                let problem = message.split(" at line ").next().unwrap_or_default();
-                Err(file.at(self.line + error.line().saturating_sub(1)).error(format!("this is not JSON: {problem}")))
-            }
+            Some(Err(error)) => Err(import_error(&error, file, self.line)),
             _ => Err(file.at(self.line).error("expected a JSON object")),
         }
     }
@@ -84,6 +83,50 @@ pub fn each_record(
                 return Err(file.at(cursor.line).error("this is not JSON: expected `,` or `]`"));
             }
         }
+    }
+    Ok(())
+}
+
+/// An error of the parser, for text that starts at a line of the file.
+fn import_error(error: &serde_json::Error, file: &ExportOrigin, first_line: usize) -> ImportError {
+    let message = error.to_string();
+    let problem = message.rsplit_once(" at line ").map_or(&*message, |(problem, _)| problem);
+    let kind = if error.is_data() { "" } else { "this is not JSON: " };
+    file.at(first_line + error.line().saturating_sub(1)).error(format!("{kind}{problem}"))
+}
+
+/// Hands each object to a function, whether it stands alone or in an array.
+struct RecordVisitor<F>(F);
+
+impl<'de, F: FnMut(Record) -> Result<(), String>> Visitor<'de> for &mut RecordVisitor<F> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a JSON object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<(), A::Error> {
+        self.0(Record::deserialize(MapAccessDeserializer::new(fields))?).map_err(de::Error::custom)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut records: A) -> Result<(), A::Error> {
+        while let Some(record) = records.next_element()? {
+            self.0(record).map_err(de::Error::custom)?;
+        }
+        Ok(())
+    }
+}
+
+/// Like [`each_record`], for a file that is too large to hold in memory. An error is placed where its object ends.
+pub fn stream_records(
+    text: impl std::io::Read,
+    file: &ExportOrigin,
+    visit: impl FnMut(Record) -> Result<(), String>,
+) -> Result<(), ImportError> {
+    let (mut parser, mut visitor) = (Deserializer::from_reader(text), RecordVisitor(visit));
+    while parser.end().is_err() {
+        serde::Deserializer::deserialize_any(&mut parser, &mut visitor)
+            .map_err(|error| import_error(&error, file, 1))?;
     }
     Ok(())
 }

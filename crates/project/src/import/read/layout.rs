@@ -61,12 +61,17 @@ impl HeaderError {
         match self {
             Self::UnknownExport => {
                 "this is no export that Lakeward knows: expected the columns of an information_schema \
-                view or group,member, SCIM JSON, or the output of `terraform show -json`"
+                view, of the audit log or lineage, or group,member, SCIM JSON, or the output of `terraform show -json`"
                     .to_string()
             }
             Self::Incomplete(why) => why,
         }
     }
+}
+
+/// A column's name as its view has it. Case, and spaces in place of underscores, do not matter.
+pub fn column_name(heading: &str) -> String {
+    heading.trim().trim_matches('"').to_lowercase().replace([' ', '\u{a0}'], "_")
 }
 
 /// The columns of an export, and what they show it to be.
@@ -79,9 +84,9 @@ pub struct ExportLayout {
 }
 
 impl ExportLayout {
-    /// Recognizes an export by its header. Case, and spaces in place of underscores, do not matter.
+    /// Recognizes an export by its header.
     pub fn of<'a>(header: impl Iterator<Item = &'a str>) -> Result<Self, HeaderError> {
-        let columns = header.map(|name| name.trim().trim_matches('"').to_lowercase().replace([' ', '\u{a0}'], "_"));
+        let columns = header.map(column_name);
         let mut layout =
             Self { columns: columns.collect(), view: ExportKind::Unused, kind: Kind::Metastore, name_columns: &[] };
         layout.view = layout.recognize()?;

@@ -4,6 +4,7 @@ pub mod api;
 mod csv;
 mod json;
 mod layout;
+pub mod logs;
 mod rows;
 mod scim;
 mod terraform;
@@ -23,6 +24,7 @@ const NO_ROWS: &str = "Files with nothing in them";
 pub struct ExportReader {
     pub inventory: Inventory,
     scim: scim::ScimReader,
+    pub logs: logs::Logs,
     /// Terraform documents override the other exports, so they are applied last.
     pub terraform: Vec<terraform::Document>,
 }
@@ -31,6 +33,9 @@ impl ExportReader {
     /// Detects the format of one export, and reads it.
     pub fn add(&mut self, file: &str, bytes: &[u8]) -> Result<(), ImportError> {
         let file = ExportOrigin::new(file);
+        if let Some(format) = logs::LogFormat::of(&bytes[..bytes.len().min(logs::START_LENGTH)]) {
+            return self.logs.read(&file, format, bytes);
+        }
         // UTF-8, unless a byte order mark says otherwise.
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
         let text = normalize_line_ends(&text);

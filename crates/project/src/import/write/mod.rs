@@ -9,6 +9,7 @@ mod policy;
 mod principals;
 mod restrictions;
 mod unknowns;
+mod uses;
 mod writer;
 
 use lakeward_engine::Session;
@@ -30,7 +31,12 @@ pub struct WrittenScript {
 }
 
 /// Writes the whole script, which runs in restore mode. `gaps` are those that reading the exports found.
-pub fn write(inventory: &Inventory, gaps: Gaps, keeps_statements: bool) -> WrittenScript {
+pub fn write(
+    inventory: &Inventory,
+    logs: &super::read::logs::Logs,
+    gaps: Gaps,
+    keeps_statements: bool,
+) -> WrittenScript {
     let mut writer = Writer { statements: keeps_statements.then(Vec::new), ..Writer::new(inventory, gaps) };
     writer.set_restore_mode(true);
     writer.section(Writer::write_principals);
@@ -39,6 +45,7 @@ pub fn write(inventory: &Inventory, gaps: Gaps, keeps_statements: bool) -> Writt
     writer.section(Writer::write_governance);
     writer.section(Writer::write_unknowns);
     writer.section(Writer::write_restrictions);
+    writer.section(|writer| writer.write_uses(logs));
     writer.set_restore_mode(false);
 
     let Writer { session, mut sql, statements, gaps, counts, .. } = writer;

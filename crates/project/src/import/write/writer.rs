@@ -41,6 +41,8 @@ pub enum CountedItem {
     Tag,
     Mask,
     RowFilter,
+    LoggedEvent,
+    Use,
 }
 
 impl CountedItem {
@@ -56,6 +58,8 @@ impl CountedItem {
             Self::Tag => "tag",
             Self::Mask => "mask",
             Self::RowFilter => "row filter",
+            Self::LoggedEvent => "logged event",
+            Self::Use => "distinct use",
         };
         noun.to_string()
     }
@@ -135,7 +139,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes a section, and then a blank line unless it was empty.
-    pub fn section(&mut self, write: fn(&mut Self)) {
+    pub fn section(&mut self, write: impl FnOnce(&mut Self)) {
         let start = self.sql.len();
         write(self);
         if self.sql.len() > start {

@@ -2,7 +2,7 @@
 
 mod forms;
 
-use lakeward_catalog::{Principal, PrincipalId, PrincipalKind};
+use lakeward_catalog::{Membership, Principal, PrincipalId, PrincipalKind};
 use lakeward_types::Result;
 use maud::{Markup, html};
 
@@ -99,7 +99,13 @@ pub fn show(visit: &mut Visit) -> Result<Reply> {
         nav.breadcrumbs aria-label="Breadcrumbs" { a href="/principals" { "Principals" } }
         header.page-header {
             h1 { (icon(widgets::principal_symbol(principal.kind))) bdi { (principal.display_name.as_ref().unwrap_or(&principal.name)) } (status(&principal)) }
-            div.actions { (view_as_button(visit, &principal.name)) }
+            div.actions {
+                @if visit.is_admin && visit.viewer() == visit.user {
+                    a.button href=(Address::new("/audit/compare").and("principal", &principal.name)) { "Compare" }
+                    a.button href=(Address::new("/audit/leaver").and("principal", &principal.name)) { "What they own" }
+                }
+                (view_as_button(visit, &principal.name))
+            }
         }
         (memberships(visit, &principal))
         (dialog::draw(visit, &forms::OF_GROUPS, &principal))
@@ -112,15 +118,37 @@ pub fn act(visit: &mut Visit) -> Result<Option<Reply>> {
     dialog::submit(visit, &forms::OF_GROUPS, &principal)
 }
 
+/// The groups of a principal and the members of a group, each with the groups in between.
 fn memberships(visit: &mut Visit, principal: &Principal) -> Markup {
-    let metastore = visit.session.metastore();
-    let link = |id: &PrincipalId| widgets::principal_link(&metastore, &metastore.directory[*id].name);
+    let (metastore, id) = (visit.session.metastore(), principal.id());
+    let directory = &metastore.directory;
+    let cells = |other: PrincipalId, membership: &Membership| {
+        html! {
+            td { (widgets::principal_link(&metastore, &directory[other].name)) }
+            td.muted { @if membership.group.is_everyone() { "Everyone is in it" } @else if membership.through.is_empty() { "Directly" } @else { "Through " bdi { (directory.chain(membership)) } } }
+        }
+    };
+    let after = visit.query("after").unwrap_or_default();
+    let mut later = directory.members_of(id).skip_while(|one| directory[one.member].name.as_str() <= after);
+    let (members, remove) =
+        (Vec::from_iter(later.by_ref().take(PAGE_SIZE)), forms::REMOVE_MEMBER.opener(visit, principal));
+    let member_rows = html! { @for one in &members {
+        @let name = &directory[one.member].name;
+        tr { (cells(one.member, one)) td.end { @if one.through.is_empty() && !id.is_everyone() {
+            (remove.and("principal", name).icon_button("cross", &format!("Remove {name}")))
+        } } }
+    } };
     html! {
         h2 { "Member of" }
-        ul.rows { @for group in principal.groups() { li { (link(group)) } } }
+        (widgets::table(&["Group", "How"], html! { @for one in directory.groups_of(id) { tr { (cells(one.group, &one)) } } }))
         @if principal.kind.is_group() {
             header.section-header { h2 { "Members" } div.actions { (forms::ADD_MEMBER.opener(visit, principal).button("Add member")) } }
-            ul.rows { @for member in principal.members().iter().take(PAGE_SIZE) { li { (link(member)) } } }
+            @if members.is_empty() {
+                (widgets::empty("group", "No members", html! { "The account admin can add one." }))
+            } @else { (widgets::table(&["Member", "How", ""], member_rows)) }
+            @if let Some(last) = later.next().and(members.last()) {
+                div.pager { a.button href=(visit.address.with("after", &directory[last.member].name)) { "Next page" } }
+            }
         }
     }
 }
