@@ -223,3 +223,24 @@ def test_a_comment_at_the_line_of_a_doubt_accepts_its_row(folder):
     folder.edit("job.py", "DROP VIEW", "DROP VIEW IF EXISTS")
     folder.edit("job.py", "    spark.sql(f", "    # lakeward: allow gain (it only drops)\n    spark.sql(f")
     assert [row[0] for row in changes(folder, "--fail-on", "gain")] == ["accepted"]
+
+
+def test_needs_finds_the_grants_of_python_even_where_it_catches_the_refusal(folder):
+    job = """
+        from databricks.sdk import WorkspaceClient
+
+        try:
+            print(spark.table("shop.sales.orders").count())
+        except Exception:
+            print("no orders")
+        WorkspaceClient().volumes.read("shop.sales.files")
+        """
+    folder.write("job.py", job)
+    lines = folder.run("needs", "job.py", "--python", "--as", "ann@example.com").stdout.splitlines()
+    assert [line for line in lines[1:] if line] == [
+        "-- job.py:4",
+        "GRANT SELECT ON TABLE shop.sales.orders TO `ann@example.com`;",
+        "-- job.py:7",
+        "GRANT READ VOLUME ON VOLUME shop.sales.files TO `ann@example.com`;",
+    ]
+    assert "-- Warning: job.py:1: a python cell was not run" in folder.run("needs", "job.py", "--as", "interns").stdout

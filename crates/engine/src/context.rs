@@ -8,9 +8,9 @@ use lakeward_catalog::{
     Action, Audience, Kind, Metastore, Origin, PrincipalId, PrincipalKind, Role, SecurableId, Stamp, StoragePath, Table,
 };
 use lakeward_query::symbolic::Disclosure;
-use lakeward_query::{EqualityFilter, QueryRunner, TableData, TypedValue};
+use lakeward_query::{EqualityFilter, QueryRunner, RowSink, TableData, TypedValue};
 use lakeward_syntax::ast::{Compound, Name};
-use lakeward_types::{DataType, Error, Position, Result, Row, Timestamp, Value};
+use lakeward_types::{DataType, Error, Position, Result, Timestamp, Value};
 
 use crate::class;
 use crate::fact::Fact;
@@ -130,7 +130,7 @@ pub struct EarlyEvaluations {
 
 /// Generates the rows of a built-in table for a reader. Some of those tables read other tables, so `system` depends on
 /// `rows`. Passing this function in keeps `rows` from depending on `system` in turn.
-pub type BuiltInRows = fn(ReadContext, PrincipalId, SecurableId, &[EqualityFilter]) -> Result<Vec<Row>>;
+pub type BuiltInRows = fn(ReadContext, PrincipalId, SecurableId, &[EqualityFilter], RowSink) -> Result<()>;
 
 /// One attempt to run one statement: where and when it runs, and the effects that it gathers.
 pub struct StatementContext<'s> {

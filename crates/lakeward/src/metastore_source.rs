@@ -81,7 +81,9 @@ impl MetastoreSource {
             Some(folder) => Ok(Side::of_session(read_data_folder(folder)?, printer)),
             None => {
                 let workload = self.workload()?;
-                Side::new(&workload, self.keep_going, printer)?.finish(&workload.inputs, "the metastore")
+                let mut side = Side::new(&workload, self.keep_going, printer)?;
+                workload.inputs.into_iter().try_for_each(|input| side.runner.run(&mut side.session, input))?;
+                side.take_log()
             }
         }
     }

@@ -15,7 +15,7 @@ use lakeward_types::{Error, Rows};
 use crate::console::Console;
 use crate::options::OutputOptions;
 use crate::palette::style;
-use crate::render::text::{indented, labelled, printable_keeping};
+use crate::render::text::{indented, labelled, printable_keeping, wrapped_message};
 use crate::render::{self, Format, diagnostic, json};
 
 /// Prints results, errors, notes and warnings in the format that the user chose.
@@ -25,6 +25,8 @@ pub struct Printer {
     pub row_limit: Option<usize>,
     /// The width of the screen that tables must fit, if any.
     pub width: Option<u16>,
+    /// Whether the statements are typed in the shell, where hints must name its commands and not options.
+    pub is_in_shell: bool,
     console: Console,
     /// Whether this printer is for set-up scripts. It then prints no results, only errors, warnings and assumptions.
     is_setup: bool,
@@ -52,6 +54,7 @@ impl Printer {
             options,
             row_limit: None,
             width: None,
+            is_in_shell: false,
             console,
             is_setup: false,
             needs_blank_line: false,
@@ -135,7 +138,15 @@ impl Printer {
                 self.console.print(&json::line(source.file(), line, result.as_ref(), &outcome.notes))?;
             }
             Ok(rows) => self.rows(rows)?,
-            Err(error) => self.error(&diagnostic::for_statement(error, source, self.console.stderr_palette()))?,
+            Err(error) => {
+                let in_shell = |hint: &String| hint.replace("--assume-missing", r"\assume");
+                let hint = if self.is_in_shell { error.hint.as_ref().map(in_shell) } else { error.hint.clone() };
+                self.error(&diagnostic::for_statement(
+                    &Error { hint, ..error.clone() },
+                    source,
+                    self.console.stderr_palette(),
+                ))?
+            }
         }
         // A generated statement's other notes would be advice about SQL that nobody wrote.
         self.notes(outcome.notes.iter().filter(|note| !source.is_generated() || note.kind == NoteKind::Assumed))?;
@@ -230,7 +241,10 @@ impl Printer {
             MessageKind::Note => (style::HINT, "note:"),
             MessageKind::Warning => (style::WARNING, "warning:"),
         };
-        self.console.print_diagnostic(&labelled(self.console.stderr_palette().paint(style, label), text))
+        self.console.print_diagnostic(&wrapped_message(
+            &labelled(self.console.stderr_palette().paint(style, label), text),
+            self.width,
+        ))
     }
 
     fn rows(&mut self, rows: &Rows) -> io::Result<()> {
@@ -251,7 +265,7 @@ impl Printer {
 
     fn error(&mut self, text: &str) -> io::Result<()> {
         self.needs_blank_line |= self.options.echo && self.options.format != Format::Csv;
-        self.console.print_diagnostic(text)
+        self.console.print_diagnostic(&wrapped_message(text, self.width))
     }
 
     fn print_block(&mut self, text: &str, blank_line_after: bool) -> io::Result<()> {

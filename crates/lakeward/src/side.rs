@@ -73,12 +73,18 @@ impl Side {
     /// Runs the side's remaining scripts, and prints the warnings about all its scripts.
     pub fn finish(mut self, inputs: &[Input], name: &str) -> Result<Self, CommandError> {
         self.run(inputs, name)?;
-        let ScriptRunner { printer, any_failed, log, .. } = &mut self.runner;
-        if *any_failed {
-            printer.warning(&format!("statements of {name} failed, so what they would do is not compared"))?;
+        if self.runner.any_failed {
+            self.runner
+                .printer
+                .warning(&format!("statements of {name} failed, so what they would do is not compared"))?;
         }
-        self.log = log.take().unwrap_or_default();
-        self.log.warnings().iter().try_for_each(|warning| printer.warning(warning))?;
+        self.take_log()
+    }
+
+    /// Takes the log from the runner once every script has run, and prints its warnings.
+    pub fn take_log(mut self) -> Result<Self, CommandError> {
+        self.log = self.runner.log.take().unwrap_or_default();
+        self.log.warnings().iter().try_for_each(|warning| self.runner.printer.warning(warning))?;
         Ok(self)
     }
 }

@@ -92,8 +92,7 @@ impl QueryRunner {
     ) -> Result<(TableData, Vec<Output>)> {
         self.bind(context, |binder| {
             let rows = binder.query(&query.tree, &NameEnvironment::new(scope))?;
-            binder.prepare()?;
-            let block = self.executor.run(&rows.plan, &rows.slots())?;
+            let block = binder.run(&rows)?;
             let column = |(id, field): (u32, &BoundColumn)| {
                 Ok((ColumnId(id), (field.value.data_type.clone(), self.executor.evaluate(&field.value, &block)?)))
             };

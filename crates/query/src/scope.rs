@@ -89,7 +89,12 @@ pub enum Content {
     Table(Table),
     View(View),
     /// Rows that [`QueryContext::generate`] makes on demand.
-    Generated(Vec<ResultColumn>),
+    Generated {
+        columns: Vec<ResultColumn>,
+        /// Whether each row takes so much work that it pays to run the other side of a join first, and ask only for
+        /// the rows that can match.
+        is_costly: bool,
+    },
 }
 
 /// A table's columns and stored rows, with the row filter and masks that apply to the reader.
@@ -207,7 +212,10 @@ pub struct QueryContext<'a> {
 }
 
 /// Produces the rows of a system table, given the equalities that the query requires of them.
-pub type Generate<'a> = &'a dyn Fn(RelationId, &[EqualityFilter]) -> Result<Vec<Row>>;
+pub type Generate<'a> = &'a dyn Fn(RelationId, &[EqualityFilter], RowSink) -> Result<()>;
+
+/// Takes the next row of a system table, and returns whether more are wanted.
+pub type RowSink<'a> = &'a dyn Fn(Row) -> Result<bool>;
 
 /// A hint that the query keeps only rows whose string column has one of these values.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -14,7 +14,10 @@ use crate::{
 
 /// Every table is generated, with the string columns `a` and `b`.
 fn run(runner: &QueryRunner, sql: &str, generate: Generate) -> Result<Vec<Row>> {
-    let content = || Content::Generated(["a", "b"].map(|name| ResultColumn::new(name, DataType::String)).into());
+    let content = || Content::Generated {
+        columns: ["a", "b"].map(|name| ResultColumn::new(name, DataType::String)).into(),
+        is_costly: true,
+    };
     run_over(runner, sql, &content, generate)
 }
 
@@ -37,7 +40,7 @@ fn run_over(runner: &QueryRunner, sql: &str, content: &dyn Fn() -> Content, gene
 }
 
 fn run_alone(sql: &str) -> Result<Vec<Row>> {
-    run(&QueryRunner::default(), sql, &|_, _| Ok(Vec::new()))
+    run(&QueryRunner::default(), sql, &|_, _, _| Ok(()))
 }
 
 /// Runs the query, and sets the cancel flag once it has been checked this many times.
@@ -62,9 +65,9 @@ fn chain(length: usize, step: &str) -> String {
 fn only_equalities_that_every_row_must_meet_narrow_generated_rows() {
     let asked = |sql: &str| {
         let asked = RefCell::new(Vec::new());
-        let generate = |_, equalities: &[EqualityFilter]| {
+        let generate = |_, equalities: &[EqualityFilter], _: crate::RowSink| {
             asked.borrow_mut().extend(equalities.iter().map(|one| format!("{}={}", one.column, one.values.join("|"))));
-            Ok(Vec::new())
+            Ok(())
         };
         run(&QueryRunner::default(), sql, &generate).unwrap();
         asked.take().join(" ")
@@ -74,6 +77,28 @@ fn only_equalities_that_every_row_must_meet_narrow_generated_rows() {
     assert_eq!(asked("SELECT * FROM t WHERE NOT a = 'x' AND upper(b) = 'Y'"), "");
     assert_eq!(asked("SELECT * FROM (SELECT * FROM t LIMIT 1) WHERE a = 'x'"), "");
     assert_eq!(asked("SELECT * FROM t WHERE NOT EXISTS (SELECT 1 WHERE a = 'x')"), "");
+    let keys = "(VALUES ('y'), ('x'), (NULL), ('x')) AS keys(k)";
+    assert_eq!(asked(&format!("SELECT * FROM t JOIN {keys} ON k = a")), "a=x|y");
+    assert_eq!(asked(&format!("SELECT * FROM {keys} LEFT JOIN t ON k = a")), "a=x|y");
+    for kind in ["LEFT", "FULL", "LEFT ANTI"] {
+        assert_eq!(asked(&format!("SELECT * FROM t {kind} JOIN {keys} ON k = a")), "", "{kind}");
+    }
+    assert_eq!(asked(&format!("SELECT * FROM t JOIN {keys} ON k <=> a")), "");
+}
+
+#[test]
+fn a_limit_stops_a_generator_that_would_never_end() {
+    let endless = |_, _: &[EqualityFilter], sink: crate::RowSink| {
+        (0..)
+            .map(|number| sink(vec![format!("A{number}").into(), Value::Null]))
+            .find(|more| *more != Ok(true))
+            .transpose()
+            .map(drop)
+    };
+    let first = |sql| run(&QueryRunner::default(), sql, &endless).unwrap().concat();
+    assert_eq!(first("SELECT a FROM t LIMIT 2 OFFSET 100"), ["A100".into(), "A101".into()]);
+    assert_eq!(first("SELECT lower(a) FROM t WHERE lower(a) = 'a20000' LIMIT 1"), ["a20000".into()]);
+    assert_eq!(first("SELECT a FROM t LIMIT 0"), []);
 }
 
 #[test]
@@ -86,9 +111,9 @@ fn a_query_that_would_never_end_can_be_cancelled() {
             started.wait();
             cancel.store(true, Ordering::Relaxed);
         });
-        run(&runner, sql, &|_, _| {
+        run(&runner, sql, &|_, _, _| {
             started.wait();
-            Ok(vec![vec![]])
+            Ok(())
         })
     });
     assert_eq!(outcome.unwrap_err().class.name, "QUERY_CANCELED");
@@ -207,6 +232,6 @@ fn a_stored_view_may_hold_what_a_new_query_may_not() {
             allows_only_widening: false,
         })
     };
-    let rows = run_over(&QueryRunner::default(), "SELECT * FROM t", &view, &|_, _| Ok(Vec::new()));
+    let rows = run_over(&QueryRunner::default(), "SELECT * FROM t", &view, &|_, _, _| Ok(()));
     assert_eq!(rows.unwrap(), [[Value::Integer(3)]]);
 }

@@ -164,6 +164,7 @@ def test_pages_fit_1024_pixels_in_light_and_dark(server, sign_in):
     for scheme, colour in [("light", "rgb(255, 255, 255)"), ("dark", "rgb(18, 24, 30)")]:
         admin = sign_in(server, color_scheme=scheme)
         tabs = [f"{SALES}/subscribers?tab={tab}" for tab in ["overview", "sample", "permissions", "lineage"]]
+        tabs += ["/audit", "/audit/needs", "/audit/compare"]
         for address in ["/", "/discover", "/search", "/requests/1", "/changes", "/editor", "/principals", *tabs]:
             admin.open(address)
             assert admin.page.evaluate("[document.body, main].every(one => one.scrollWidth <= one.clientWidth)")

@@ -173,6 +173,23 @@ impl Metastore {
             .map(|(_, id)| *id)
     }
 
+    /// Like [`Self::children`], but at most `count` of them on either side of a name.
+    pub fn children_around(
+        &self,
+        parent: SecurableId,
+        kind: Kind,
+        name: &str,
+        count: usize,
+    ) -> impl Iterator<Item = SecurableId> {
+        let range = (Bound::Unbounded, Bound::Included(name));
+        let earlier = self
+            .named_children(parent, kind)
+            .into_iter()
+            .flat_map(move |children| children.range::<_, str>(range).rev());
+        let earlier = Vec::from_iter(earlier.take(count).map(|(_, id)| *id));
+        earlier.into_iter().rev().chain(self.children_after(parent, kind, Some(name)).take(count))
+    }
+
     /// The children of every kind, in order of kind and name.
     pub fn all_children(&self, parent: SecurableId) -> impl Iterator<Item = SecurableId> {
         self.child_names(parent).iter().flat_map(|(_, children)| children.values().copied())

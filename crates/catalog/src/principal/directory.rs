@@ -18,6 +18,8 @@ use crate::records::{RecordReader, RecordWriter};
 pub struct Directory {
     principals: JournaledVec<Principal>,
     by_name: JournaledMap<SmolStr, PrincipalId>,
+    /// Each display name that a principal has or had.
+    display_names: JournaledMap<SmolStr, ()>,
     /// The dropped principals that a dump has brought back.
     former: JournaledMap<String, PrincipalId>,
     /// A cache of [`Self::identities`]. A clone shares an entry only while both would compute the same.
@@ -26,17 +28,19 @@ pub struct Directory {
 
 impl Transactional for Directory {
     fn commit(&mut self) {
-        let Self { principals, by_name, former, identities: _ } = self;
+        let Self { principals, by_name, display_names, former, identities: _ } = self;
         principals.commit();
         by_name.commit();
+        display_names.commit();
         former.commit();
     }
 
     fn roll_back(&mut self) {
-        let Self { principals, by_name, former, identities } = self;
+        let Self { principals, by_name, display_names, former, identities } = self;
         let has_changed = principals.is_changed();
         principals.roll_back();
         by_name.roll_back();
+        display_names.roll_back();
         former.roll_back();
         if has_changed {
             *identities = principals.iter().map(|_| OnceLock::new()).collect();
@@ -54,8 +58,8 @@ impl Index<PrincipalId> for Directory {
 
 impl Directory {
     pub(crate) fn new() -> Self {
-        let (principals, by_name, former, identities) = Default::default();
-        let mut directory = Self { principals, by_name, former, identities };
+        let (principals, by_name, display_names, former, identities) = Default::default();
+        let mut directory = Self { principals, by_name, display_names, former, identities };
         directory.insert(PrincipalId::ADMIN_NAME, PrincipalKind::User);
         directory.insert("account users", PrincipalKind::Group);
         directory.insert("users", PrincipalKind::WorkspaceGroup);
@@ -71,12 +75,21 @@ impl Directory {
 
     pub(crate) fn load(reader: &impl RecordReader) -> Result<Self> {
         let principals = JournaledVec::<Principal>::load("principals", reader)?;
-        let mut by_name = JournaledMap::default();
+        let (mut by_name, mut display_names) = (JournaledMap::default(), JournaledMap::default());
         for principal in principals.iter().filter(|principal| !principal.dropped) {
             by_name.insert(principal.name.as_str().into(), principal.id);
+            if let Some(name) = &principal.display_name {
+                display_names.insert(name.into(), ());
+            }
         }
         let identities = principals.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { principals, by_name, former: JournaledMap::load("former_principals", reader)?, identities })
+        Ok(Self {
+            principals,
+            by_name,
+            display_names,
+            former: JournaledMap::load("former_principals", reader)?,
+            identities,
+        })
     }
 
     /// The principal that has this [number](PrincipalId::number), unless it was dropped.
@@ -107,7 +120,13 @@ impl Directory {
 
     /// The service principal whose display name is `name`.
     pub fn displayed_as(&self, name: &str) -> Option<PrincipalId> {
+        self.display_names.get(name)?;
         self.all().find(|id| self[*id].display_name.as_deref() == Some(name))
+    }
+
+    pub fn set_display_name(&mut self, id: PrincipalId, name: String) {
+        self.display_names.insert(name.as_str().into(), ());
+        self.get_mut(id).display_name = Some(name);
     }
 
     /// The error for a name that [`Self::find`] does not know.

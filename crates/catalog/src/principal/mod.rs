@@ -100,6 +100,7 @@ pub struct Principal {
     id: PrincipalId,
     pub name: String,
     pub kind: PrincipalKind,
+    /// It is set by [`Directory::set_display_name`].
     pub display_name: Option<String>,
     /// A script used it without creating it, so its memberships are unknown.
     pub assumed: bool,

@@ -22,6 +22,8 @@ pub(super) struct ScanNames<'a> {
     pub first_scan: u32,
 }
 
+/// The rows of a larger system table are not looked into.
+const MOST_GENERATED_ROWS: usize = 2_000_000;
 impl ScanNames<'_> {
     /// The table definition that a relation was read with.
     fn table(&self, relation: RelationId) -> Option<&Arc<Table>> {
@@ -160,14 +162,13 @@ impl<'s> Exposure<'s> {
         }
         let table = self.metastore[id].table();
         let positions: Vec<_> = keys.iter().map(|key| table?.position(key)).collect();
-        let all = (self.context.statement.built_in_rows)(
-            self.context,
-            viewer.subject().unwrap_or(PrincipalId::ADMIN),
-            id,
-            &[],
-        );
-        let wanted = |row: Row| positions.iter().map(|at| at.map_or(Value::Null, |at| row[at].clone())).collect();
-        all.unwrap_or_default().into_iter().map(wanted).collect()
+        let (reader, rows) = (viewer.subject().unwrap_or(PrincipalId::ADMIN), std::cell::RefCell::new(Vec::new()));
+        let generated = (self.context.statement.built_in_rows)(self.context, reader, id, &[], &|row| {
+            rows.borrow_mut().push(positions.iter().map(|at| at.map_or(Value::Null, |at| row[at].clone())).collect());
+            Ok(rows.borrow().len() <= MOST_GENERATED_ROWS)
+        });
+        let rows = rows.into_inner();
+        if generated.is_ok() && rows.len() <= MOST_GENERATED_ROWS { rows.into() } else { Arc::default() }
     }
 
     /// The known rows of a scan, in the columns with these keys.

@@ -14,6 +14,9 @@ use crate::names::{is_root, kind_of, root_of};
 pub const DROPPED_SUFFIX: &str = " (dropped)";
 const ASSUME_HINT: &str = "if it exists outside this script, --assume-missing stands in for it";
 
+/// How many names on either side of an assumed one may be suggested in its place.
+const SUGGESTION_NEIGHBOURS: usize = 50;
+
 /// Follows a path as far as it exists. Returns the last object found, and the index of the first missing part if there
 /// is one.
 fn longest_existing_prefix(
@@ -112,7 +115,9 @@ impl Planner<'_> {
         let assumable = self.may_assume && !self.metastore[parent].realm.is_built_in();
         if assumable && self.context.assumes_missing {
             missing_kind.check_name(name)?;
-            let suggestion = self.suggestion(parent, *missing_kind, name);
+            // A script may assume thousands of names, so each is compared only with its neighbours in the alphabet.
+            let neighbours = self.metastore.children_around(parent, *missing_kind, name, SUGGESTION_NEIGHBOURS);
+            let suggestion = self.suggestion(neighbours, name);
             let missing = Missing::Object { parent, kind: *missing_kind, name: name.clone(), suggestion };
             return Err(self.context.statement.assume(missing));
         }
@@ -126,7 +131,7 @@ impl Planner<'_> {
         let names: Vec<_> = path[..=blamed].iter().map(|(_, name)| name).collect();
         let mut hints =
             Vec::from_iter((blamed != at).then(|| format!("there is no schema {}", quote_name(&names[..=at]))));
-        hints.extend(self.suggestion(parent, *missing_kind, name));
+        hints.extend(self.suggestion(self.metastore.children(parent, *missing_kind), name));
         hints.extend((assumable && !self.context.session.is_confined).then(|| ASSUME_HINT.to_string()));
         Err(Error { hint: (!hints.is_empty()).then(|| hints.join("\n")), ..path[blamed].0.not_found(&names) })
     }
@@ -162,11 +167,13 @@ impl Planner<'_> {
         }
     }
 
-    fn suggestion(&self, parent: SecurableId, kind: Kind, name: &str) -> Option<String> {
-        let known = self.metastore.children(parent, kind).filter(|id| !self.metastore[*id].assumed);
-        let visible = known.filter(|id| !self.hides_names || self.context.allows(Action::See, *id));
-        let other = nearest(name, visible.map(|id| self.metastore[id].name()))?;
-        Some(format!("did you mean {}?", self.metastore.sql_name(self.metastore.child(parent, kind, other)?)))
+    /// A hint that names the candidate which is most like a missing name.
+    fn suggestion(&self, candidates: impl Iterator<Item = SecurableId>, name: &str) -> Option<String> {
+        let known = candidates.filter(|id| !self.metastore[*id].assumed);
+        let visible = Vec::from_iter(known.filter(|id| !self.hides_names || self.context.allows(Action::See, *id)));
+        let other = nearest(name, visible.iter().map(|id| self.metastore[*id].name()))?;
+        let id = visible.iter().find(|id| self.metastore[**id].name() == other)?;
+        Some(format!("did you mean {}?", self.metastore.sql_name(*id)))
     }
 
     /// Resolves a principal of any kind, including a workspace group.

@@ -32,7 +32,7 @@ impl ScopeBuilder<'_> {
                         let masks = table.columns.iter().filter_map(|column| column.mask.as_ref());
                         pending.extend(masks.chain(&table.row_filter).map(|call| &call.function.scope));
                     }
-                    Content::Generated(_) => {}
+                    Content::Generated { .. } => {}
                 }
             }
             pending.extend(scope.functions.iter().map(|(_, function)| &function.scope));

@@ -251,6 +251,12 @@ impl Session {
         self.state.assumes_missing = on;
     }
 
+    /// Whether [`Self::assume_missing`] is on.
+    #[doc(hidden)]
+    pub fn assumes_missing(&self) -> bool {
+        self.state.assumes_missing
+    }
+
     /// Like [`Database::mount`], for a folder that cannot be shared between threads. Only this thread can read it.
     pub fn mount(&mut self, url: &str, folder: Box<dyn Folder>) -> Result<()> {
         self.database.mount(url, ThreadBoundFolder::new(folder))

@@ -35,7 +35,7 @@ impl Planner<'_> {
                     let directory = &mut transaction.metastore.directory;
                     members.iter().try_for_each(|member| directory.check_member(None, kind, *member))?;
                     let id = directory.create(&name.text, kind).map_err(|error| error.at(name.position))?;
-                    directory.get_mut(id).display_name = display_name;
+                    display_name.into_iter().for_each(|name| directory.set_display_name(id, name));
                     transaction.add_members(id, members);
                     Ok(())
                 })
@@ -69,7 +69,7 @@ impl Planner<'_> {
                     return Err(Class::INVALID_PARAMETER_VALUE.error(message).at(name.position));
                 }
                 change(move |transaction| {
-                    transaction.metastore.directory.get_mut(id).display_name = Some(display_name);
+                    transaction.metastore.directory.set_display_name(id, display_name);
                     Ok(())
                 })
             }

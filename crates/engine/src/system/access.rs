@@ -1,7 +1,7 @@
 //! Effective access as rows, for `SHOW ACCESS` and `system.lakeward.access`.
 
 use lakeward_catalog::{Access, Action, Audience, Holder, Kind, Metastore, Realm, SecurableId};
-use lakeward_types::{Class, Result, Row};
+use lakeward_types::{Class, Result};
 
 use super::{BuiltInTable, SystemTableScan};
 use crate::context::ReadContext;
@@ -112,7 +112,7 @@ pub fn wanted_holders(scan: &SystemTableScan) -> Option<Vec<Holder>> {
     })
 }
 
-fn rows(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn rows(scan: &SystemTableScan) -> Result<()> {
     let (metastore, holders) = (scan.metastore, wanted_holders(scan));
     let mut objects: Vec<_> = match scan.filter_values(|column| column == "object") {
         Some(names) => names.into_iter().flat_map(|name| named(metastore, name)).collect(),
@@ -145,5 +145,5 @@ fn rows(scan: &SystemTableScan) -> Result<Vec<Row>> {
             metastore.access_via(access)
         ]
     });
-    Ok(rows.collect())
+    scan.emit(rows)
 }

@@ -110,11 +110,10 @@ pub fn table() -> BuiltInTable {
     BuiltInTable::new("access", "audit", columns, rows)
 }
 
-fn rows(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn rows(scan: &SystemTableScan) -> Result<()> {
     let (log, actions) = (&scan.context.statement.activity.audit, scan.filter_values(|column| column == "action_name"));
     let fields =
         |names: &[&str], values: Row| Value::Struct(names.iter().map(ToString::to_string).zip(values).collect());
-    let mut rows = Vec::new();
     for (number, (entry, words, failure)) in (0_u64..).zip(log.iter()) {
         let (action, parameters) = request(entry.action, entry.kind, words[0], &words[1..]);
         if actions.as_ref().is_some_and(|wanted| !wanted.contains(action.as_str())) {
@@ -153,8 +152,9 @@ fn rows(scan: &SystemTableScan) -> Result<Vec<Row>> {
             id,
             fields(&["run_by", "run_as"], row![user, user])
         ];
-        rows.push([first, last].concat());
-        super::access::check_size(rows.len())?;
+        if !(scan.sink)([first, last].concat())? {
+            break;
+        }
     }
-    Ok(rows)
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use lakeward_catalog::{Action, Audience, Kind, Metastore};
 use lakeward_types::{Result, Row};
 
-use super::access::{check_size, is_access_visible, remark_on_hidden_rows, wanted_holders};
+use super::access::{is_access_visible, remark_on_hidden_rows, wanted_holders};
 use super::{BuiltInTable, SystemTableScan};
 use crate::exposure::{COLUMN_ACCESS, ColumnAccess, Exposure};
 use crate::result_table::row;
@@ -37,34 +37,28 @@ pub fn table() -> BuiltInTable {
     BuiltInTable { is_addition: true, ..BuiltInTable::new("lakeward", COLUMN_ACCESS, &columns, rows) }
 }
 
-fn rows(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn rows(scan: &SystemTableScan) -> Result<()> {
     let (metastore, exposure, holders) = (scan.metastore, Exposure::new(scan.context), wanted_holders(scan));
     let (names, shown) =
         (scan.filter_values(|column| column == "column_name"), scan.filter_values(|column| column == "shown"));
     let audience = scan.audience();
     remark_on_hidden_rows(scan.context, audience);
-    let mut rows = Vec::new();
-    for id in scan.all_matching_objects(Kind::Table) {
+    let types = scan.filter_values(|column| column == "principal_type");
+    let entries = scan.all_matching_objects(Kind::Table).into_iter().flat_map(|id| {
         let object = &metastore[id];
         let is_stored = !object.realm.is_built_in() && (object.kind != Kind::View || object.definition().is_none());
         let columns = object.table().filter(|_| is_stored).into_iter().flat_map(|table| &table.columns);
-        let columns: Vec<_> =
-            columns.filter(|column| names.as_ref().is_none_or(|names| names.contains(column.name))).collect();
-        if columns.is_empty() {
-            continue;
-        }
-        for entry in exposure.column_access(id, &columns, holders.as_deref()) {
-            if shown.as_ref().is_none_or(|shown| shown.contains(entry.shown.name()))
-                && is_column_access_visible(metastore, audience, &entry)
-            {
-                let reader =
-                    row![metastore.holder_name(entry.access.holder), metastore.holder_type(entry.access.holder)];
-                rows.push(
-                    [reader, scan.name(id), row![entry.column.name], column_access_cells(metastore, &entry)].concat(),
-                );
-            }
-        }
-        check_size(rows.len())?;
-    }
-    Ok(rows)
+        let columns =
+            Vec::from_iter(columns.filter(|column| names.as_ref().is_none_or(|names| names.contains(column.name))));
+        if columns.is_empty() { Vec::new() } else { exposure.column_access(id, &columns, holders.as_deref()) }
+    });
+    let wanted = entries.filter(|entry| {
+        shown.as_ref().is_none_or(|shown| shown.contains(entry.shown.name()))
+            && types.as_ref().is_none_or(|types| types.contains(metastore.holder_type(entry.access.holder)))
+            && is_column_access_visible(metastore, audience, entry)
+    });
+    scan.emit(wanted.map(|entry| {
+        let reader = row![metastore.holder_name(entry.access.holder), metastore.holder_type(entry.access.holder)];
+        [reader, scan.name(entry.table), row![entry.column.name], column_access_cells(metastore, &entry)].concat()
+    }))
 }

@@ -1,7 +1,7 @@
 //! `system.access.table_lineage` and `column_lineage`.
 
 use lakeward_catalog::{Kind, SecurableId, seeded_uuid};
-use lakeward_types::{Result, Row, Value};
+use lakeward_types::{Result, Value};
 
 use super::{ACCOUNT_ID, BuiltInTable, SystemTableScan, WORKSPACE_ID};
 use crate::result_table::row;
@@ -34,7 +34,7 @@ pub fn tables() -> [BuiltInTable; 2] {
     ]
 }
 
-fn rows(scan: &SystemTableScan, of_columns: bool) -> Result<Vec<Row>> {
+fn rows(scan: &SystemTableScan, of_columns: bool) -> Result<()> {
     let metastore = scan.metastore;
     let cells = |end: &Option<LineageEnd>| match end {
         Some(LineageEnd::Object(id, name)) => {
@@ -71,5 +71,5 @@ fn rows(scan: &SystemTableScan, of_columns: bool) -> Result<Vec<Row>> {
             rows.push([first, cells(&input.source), from, cells(&record.target), to, last].concat());
         }
     }
-    Ok(rows)
+    scan.emit(rows)
 }

@@ -13,8 +13,8 @@ use std::sync::LazyLock;
 use lakeward_catalog::{
     BuiltInDefinition, Column, Details, Kind, Metastore, PrincipalId, Realm, Securable, SecurableId, Stamp, Table,
 };
-use lakeward_query::EqualityFilter;
-use lakeward_types::{Result, Row};
+use lakeward_query::{EqualityFilter, RowSink};
+use lakeward_types::Result;
 
 use crate::context::ReadContext;
 use crate::result_table::result_columns;
@@ -34,7 +34,7 @@ struct BuiltInTable {
     schema: &'static str,
     name: &'static str,
     definition: BuiltInDefinition,
-    rows: fn(&SystemTableScan) -> Result<Vec<Row>>,
+    rows: fn(&SystemTableScan) -> Result<()>,
     /// Whether the first release lacked it. See [`Metastore::create_with_reserved_id`].
     is_addition: bool,
     /// Whether only the catalog `system` has it.
@@ -42,12 +42,7 @@ struct BuiltInTable {
 }
 
 impl BuiltInTable {
-    fn new(
-        schema: &'static str,
-        name: &'static str,
-        columns: &str,
-        rows: fn(&SystemTableScan) -> Result<Vec<Row>>,
-    ) -> Self {
+    fn new(schema: &'static str, name: &'static str, columns: &str, rows: fn(&SystemTableScan) -> Result<()>) -> Self {
         let columns = columns.to_string();
         let definition = BuiltInDefinition::generated(move || {
             let columns = result_columns(&columns).into_iter();
@@ -100,24 +95,22 @@ fn kind_in(schema: &str) -> Kind {
     if schema == INFORMATION_SCHEMA { Kind::View } else { Kind::Table }
 }
 
-/// The rows of a built-in table for one reader. The equality filters only save work, so the caller must still apply
+/// Hands the rows of a built-in table for one reader to a sink. The equality filters only save work, so the caller must still apply
 /// them.
 pub fn rows(
     context: ReadContext,
     reader: PrincipalId,
     id: SecurableId,
     equalities: &[EqualityFilter],
-) -> Result<Vec<Row>> {
+    sink: RowSink,
+) -> Result<()> {
     let [_, schema, name] = context.metastore.reference_to(id).0;
     let catalog = context
         .metastore
         .enclosing(id, Kind::Catalog)
         .filter(|catalog| context.metastore[*catalog].realm != Realm::System);
-    let scan = SystemTableScan { context, metastore: context.metastore, reader, catalog, equalities };
-    TABLES
-        .iter()
-        .find(|table| table.schema == schema && table.name == name)
-        .map_or(Ok(Vec::new()), |table| (table.rows)(&scan))
+    let scan = SystemTableScan { context, metastore: context.metastore, reader, catalog, equalities, sink };
+    TABLES.iter().find(|table| table.schema == schema && table.name == name).map_or(Ok(()), |table| (table.rows)(&scan))
 }
 
 /// The type of a relation or volume.

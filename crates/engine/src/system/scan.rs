@@ -1,11 +1,14 @@
 //! One scan of a built-in table, and the objects that it covers.
 
 use lakeward_catalog::{Action, Audience, Kind, Metastore, PrincipalId, Realm, SecurableId};
-use lakeward_query::EqualityFilter;
+use lakeward_query::{EqualityFilter, RowSink};
 use lakeward_types::{Result, Row};
 
 use crate::context::ReadContext;
 use crate::names::root_of;
+
+/// With more names than this, it is quicker to go through a container than to look each one up.
+const MOST_LOOKUPS: usize = 100;
 
 /// A scan of a built-in table: who reads it, and the query's equality filters.
 pub struct SystemTableScan<'a> {
@@ -15,6 +18,7 @@ pub struct SystemTableScan<'a> {
     /// The catalog whose `information_schema` is read, unless that is `system`.
     pub catalog: Option<SecurableId>,
     pub equalities: &'a [EqualityFilter],
+    pub sink: RowSink<'a>,
 }
 
 /// Whether a column holds the name of an object of this kind.
@@ -67,31 +71,36 @@ impl SystemTableScan<'_> {
             .map_or_else(|| vec![root_of(kind)], |container| self.wanted_objects(container, is_wanted_catalog));
         let found: Vec<_> = match self.filter_values(|column| is_name_column(kind, column)) {
             _ if kind == Kind::Metastore => parents,
-            Some(names) => parents
+            Some(names) if names.len() <= MOST_LOOKUPS => parents
                 .iter()
                 .flat_map(|parent| names.iter().filter_map(|name| metastore.child(*parent, kind, name)))
                 .collect(),
+            Some(names) => {
+                let children = parents.iter().flat_map(|parent| metastore.children(*parent, kind));
+                children.filter(|id| names.contains(metastore[*id].name())).collect()
+            }
             None => parents.iter().flat_map(|parent| metastore.children(*parent, kind)).collect(),
         };
         found.into_iter().filter(|id| kind != Kind::Catalog || is_wanted_catalog(*id)).collect()
     }
 
-    /// Collects the rows about each object in the namespace of `kind` that the reader may know of.
+    /// Hands rows to the query, until it has enough.
+    pub fn emit(&self, rows: impl IntoIterator<Item = Row>) -> Result<()> {
+        rows.into_iter().map(self.sink).find(|is_wanted| !matches!(is_wanted, Ok(true))).transpose().map(drop)
+    }
+
+    /// Emits the rows about each object in the namespace of `kind` that the reader may know of.
     pub fn rows_per_object<R: IntoIterator<Item = Row>>(
         &self,
         kind: Kind,
         rows: impl Fn(SecurableId) -> R,
-    ) -> Result<Vec<Row>> {
-        let mut all = Vec::new();
-        for id in self.candidates(kind) {
+    ) -> Result<()> {
+        let known = self.candidates(kind).into_iter().filter_map(|id| {
             // Most objects have no rows in most views, and finding that out is cheaper than the access check.
             let mut rows = rows(id).into_iter().peekable();
-            if rows.peek().is_some() && self.allows(Action::Know, id) {
-                all.extend(rows);
-                super::access::check_size(all.len())?;
-            }
-        }
-        Ok(all)
+            (rows.peek().is_some() && self.allows(Action::Know, id)).then_some(rows)
+        });
+        self.emit(known.flatten())
     }
 
     /// An object's name, with one value for each part.

@@ -83,8 +83,9 @@ mod tests {
         let wide = Rows { columns, rows: vec![vec!["ann".into(), "owner of the catalog that holds it".into()]] };
         let within = |width| rows_for_width(&wide, Format::Table, Some(width));
         assert_eq!(within(39), rows(&wide, Format::Table));
-        assert!(within(30).contains("│ ann │ owner of the catalog │\n│     │ that holds it"), "{}", within(30));
-        assert!(within(16).contains("│ who │ ann"), "{}", within(16));
+        assert_eq!(within(30), "who\n---\nann\n    why: owner of the catalog\n      that holds it\n");
+        let with_null = Rows { rows: vec![wide.rows[0].clone(), vec!["bo".into(), Value::Null]], ..wide.clone() };
+        assert!(rows_for_width(&with_null, Format::Table, Some(30)).ends_with("bo\n(NULL where not shown: why)\n"));
         assert_eq!(rows_for_width(&wide, Format::Csv, Some(22)), rows(&wide, Format::Csv));
     }
 

@@ -1,12 +1,14 @@
 //! Results as tables with aligned columns, with or without borders.
 
+use std::collections::BTreeSet;
+
 use comfy_table::{
     CellAlignment, ColumnConstraint, ContentArrangement, ContentLineStyle, LineStyle, Table, TableStyle, Width,
 };
 use lakeward_types::{Rows, Value};
 use unicode_width::UnicodeWidthStr;
 
-use super::text::{printable, printable_keeping};
+use super::text::{fill_lines, printable, printable_keeping, wrapped};
 
 const BOX: TableStyle = TableStyle::new()
     .top_border(LineStyle::new('┌', '─', '┬', '┐'))
@@ -41,14 +43,18 @@ pub fn boxed(rows: &Rows) -> String {
     format!("{}\n", box_table(rows))
 }
 
-/// Returns `text`, the rendered table, if it fits the width. Otherwise renders the rows again with their cells wrapped
-/// between words. If that is still too wide, each row becomes a list of names and values.
+/// Returns `text`, the rendered table, if it fits the width. Otherwise renders the rows again, in whichever of two
+/// narrower forms takes fewer lines.
 pub fn fit_to_width(text: String, rows: &Rows, width: u16) -> String {
-    if rows.columns.len() == 1 || widest(&text) <= width.into() {
+    if rows.columns.len() == 1 || rows.rows.is_empty() || widest(&text) <= width.into() {
         return text;
     }
-    let wrapped =
-        |mut table: Table| format!("{}\n", table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width));
+    let forms = [with_wrapped_cells(rows, width), Some(with_named_values_beneath(rows, width.into()))];
+    forms.into_iter().flatten().min_by_key(|form| form.lines().count()).unwrap_or(text)
+}
+
+/// A box in which cells are wrapped between words, if their longest words fit side by side.
+fn with_wrapped_cells(rows: &Rows, width: u16) -> Option<String> {
     let (names, cells) = (names(rows), cells(rows));
     // The longest word, with a space on either side.
     let longest_word = |at: usize| {
@@ -56,21 +62,52 @@ pub fn fit_to_width(text: String, rows: &Rows, width: u16) -> String {
         words.map(UnicodeWidthStr::width).max().unwrap_or(0) + 2
     };
     let min_width: Vec<_> = (0..names.len()).map(longest_word).collect();
-    if min_width.iter().sum::<usize>() + names.len() < width.into() {
+    (min_width.iter().sum::<usize>() + names.len() < width.into()).then(|| {
         let mut table = box_table(rows);
         let at_least =
             |min_width: usize| ColumnConstraint::LowerBoundary(Width::Fixed(min_width.try_into().unwrap_or(width)));
         table.set_constraints(min_width.into_iter().map(at_least));
         table.load_style(BOX.row_separator(LineStyle::new('├', '─', '┼', '┤')));
-        return wrapped(table);
-    }
-    let list = |(row, number): (Vec<String>, usize)| {
-        let mut table = Table::new();
-        table.load_style(BOX).set_header(["row".to_string(), number.to_string()]);
-        table.add_rows(names.iter().zip(&row).map(|(name, cell)| [name, cell]));
-        wrapped(table)
+        format!("{}\n", table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width))
+    })
+}
+
+/// A table of as many columns as fit. The values of the others go beneath each row, each after its column's name.
+fn with_named_values_beneath(rows: &Rows, width: usize) -> String {
+    let (names, cells) = (names(rows), cells(rows));
+    let column_width = |at: usize| cells.iter().chain([&names]).map(|row| row[at].width()).max().unwrap_or(0) + 2;
+    let ends = (0..names.len())
+        .scan(0, |end, at| Some(std::mem::replace(end, *end + column_width(at)) + column_width(at) - 2));
+    let count = ends.take_while(|end| *end <= width).count().max(1);
+    // A table of one value would keep its line breaks.
+    let start = Rows {
+        rows: cells.iter().map(|row| row[..count].iter().map(Value::from).collect()).collect(),
+        ..first_columns(rows, count)
     };
-    if rows.rows.is_empty() { text } else { cells.into_iter().zip(1..).map(list).collect() }
+    let (table, mut left_out) = (plain(&start), BTreeSet::new());
+    let mut lines = table.lines().map(|line| format!("{line}\n"));
+    let mut text: String = lines.by_ref().take(2).collect();
+    for ((line, values), texts) in lines.zip(&rows.rows).zip(&cells) {
+        text += &line;
+        for at in count..names.len() {
+            match values[at] {
+                Value::Null => drop(left_out.insert(at)),
+                _ => {
+                    text += &fill_lines(
+                        format!("{}: {}", names[at], texts[at]).split_inclusive(' '),
+                        ["    ", "      "],
+                        width,
+                    )
+                }
+            }
+        }
+    }
+    let left_out = Vec::from_iter(left_out.into_iter().map(|at| names[at].as_str())).join(", ");
+    if left_out.is_empty() { text } else { text + &wrapped(&format!("(NULL where not shown: {left_out})"), "", width) }
+}
+
+fn first_columns(rows: &Rows, count: usize) -> Rows {
+    Rows { columns: rows.columns[..count].to_vec(), rows: rows.rows.iter().map(|row| row[..count].to_vec()).collect() }
 }
 
 /// Renders a table whose last column is long. If it is too wide for the screen, that column goes beneath each row,
@@ -83,10 +120,10 @@ pub fn with_last_column_beneath(rows: &Rows, width: Option<u16>) -> String {
     else {
         return whole;
     };
-    let start =
-        Rows { columns: columns.to_vec(), rows: rows.rows.iter().map(|row| row[..columns.len()].to_vec()).collect() };
-    let (short, wrapped) = (plain(&start), |text: &str, indent: &str| super::text::wrapped(text, indent, width.into()));
-    let last_cells = cells(rows).into_iter().map(|mut row| wrapped(&row.pop().unwrap_or_default(), INDENT));
+    let start = first_columns(rows, columns.len());
+    let short = plain(&start);
+    let last_cells =
+        cells(rows).into_iter().map(|mut row| wrapped(&row.pop().unwrap_or_default(), INDENT, width.into()));
     if widest(&short) > width.into() {
         // Even the other columns are too wide, so each row's cells run on like words in a paragraph. A cell is broken
         // only if it is wider than the screen.
@@ -94,7 +131,7 @@ pub fn with_last_column_beneath(rows: &Rows, width: Option<u16>) -> String {
             let cells: Vec<_> = row.iter().map(|cell| format!("{cell}  ")).collect();
             let pieces =
                 cells.iter().flat_map(|cell| cell.split_inclusive(move |c| c == ' ' && cell.width() > width.into()));
-            super::text::fill_lines(pieces, ["", "  "], width.into())
+            fill_lines(pieces, ["", "  "], width.into())
         };
         return cells(&start).iter().zip(last_cells).map(|(row, last)| inline_cells(row) + &last).collect();
     }

@@ -44,6 +44,23 @@ pub fn wrapped(line: &str, indent: &str, width: usize) -> String {
     fill_lines(line.split_inclusive(' '), [indent; 2], width)
 }
 
+/// Wraps each line of a message that is wider than the screen, so that the terminal does not break it within a word.
+/// A quoted statement stays as it is, above its caret.
+pub fn wrapped_message(message: &str, width: Option<u16>) -> String {
+    let (Some(width), mut lines, mut text) = (width, message.lines().peekable(), String::new()) else {
+        return message.into();
+    };
+    while let Some(line) = lines.next() {
+        let indent = &line[..line.len() - line.trim_start_matches(' ').len()];
+        let is_caret = |line: &&str| ::console::strip_ansi_codes(line).trim() == "^";
+        text += &match ::console::measure_text_width(line) <= width.into() || lines.peek().is_some_and(is_caret) {
+            true => format!("{line}\n"),
+            false => fill_lines(line.split_inclusive(' '), [indent, &format!("{indent}  ")], width.into()),
+        };
+    }
+    text
+}
+
 /// Puts as many pieces on each line as fit. The first line and the others each have their own indent.
 pub fn fill_lines<'p>(pieces: impl Iterator<Item = &'p str>, [mut indent, later]: [&str; 2], width: usize) -> String {
     let (mut text, mut current) = (String::new(), String::new());

@@ -63,13 +63,17 @@ pub fn run(line: &str, session: &mut Session, runner: &mut ScriptRunner) -> Resu
             console.print(&format!("The format is {}.\n", runner.printer.options.format.name()))?;
         }
         r"\timing" => {
-            runner.timing = match argument.to_lowercase().as_str() {
-                "" => !runner.timing,
-                "on" => true,
-                "off" => false,
-                _ => return Err(CommandError::Usage(r"\timing takes on or off".into())),
-            };
+            runner.timing = switch(name, argument, runner.timing)?;
             console.print(if runner.timing { "Timing is on.\n" } else { "Timing is off.\n" })?;
+        }
+        r"\assume" => {
+            let is_on = switch(name, argument, session.assumes_missing())?;
+            session.assume_missing(is_on);
+            console.print(if is_on {
+                "Missing objects and principals are now assumed to exist.\n"
+            } else {
+                "Nothing more is assumed.\n"
+            })?;
         }
         r"\d" | r"\dt" | r"\dn" | r"\l" => {
             return Err(CommandError::Usage(format!(
@@ -85,6 +89,16 @@ pub fn run(line: &str, session: &mut Session, runner: &mut ScriptRunner) -> Resu
         }
     }
     Ok(ControlFlow::Continue(()))
+}
+
+/// The new state of a setting. With no argument, it is the opposite of the present one.
+fn switch(command: &str, argument: &str, is_on: bool) -> Result<bool, CommandError> {
+    match argument.to_lowercase().as_str() {
+        "" => Ok(!is_on),
+        "on" => Ok(true),
+        "off" => Ok(false),
+        _ => Err(CommandError::Usage(format!("{command} takes on or off"))),
+    }
 }
 
 fn overview() -> String {

@@ -1,14 +1,15 @@
 //! The list of the shell's backslash commands, and how a line is recognized as one.
 
 /// Each command's name, argument and purpose.
-pub const COMMANDS: [(&str, &str, &str); 10] = [
+pub const COMMANDS: [(&str, &str, &str); 11] = [
     (r"\?", "", "show this list"),
     (r"\h", "[STATEMENT]", "show a statement's syntax, or list the statements"),
-    (r"\as", "[PRINCIPAL]", "act as a user, service principal or group; alone, go back"),
+    (r"\as", "[PRINCIPAL]", "act as another user or a group; alone, go back"),
+    (r"\assume", "[on|off]", "create what statements use and do not find"),
     (r"\i", "FILE", "run a script or notebook"),
-    (r"\save", "FILE", "write the metastore to a file as SQL, with its rows unmasked"),
+    (r"\save", "FILE", "write the metastore as SQL, with its rows unmasked"),
     (r"\tree", "[NAME]", "show the objects that you can see, with owners and tags"),
-    (r"\lineage", "NAME [mermaid]", "draw where a table's data comes from, and where it goes"),
+    (r"\lineage", "NAME [mermaid]", "draw where a table's data comes from and goes to"),
     (r"\format", "[FORMAT]", "write results as table, box, csv, json or markdown"),
     (r"\timing", "[on|off]", "say how long each statement takes"),
     (r"\q", "", "leave (also Ctrl-D)"),

@@ -35,8 +35,8 @@ use crate::script_runner::ScriptRunner;
 const ROW_LIMIT: usize = 200;
 const HISTORY_SIZE: usize = 5000;
 
-const GREETING: &str = r"End a statement with ;   \? lists the commands   \h shows syntax   \q or Ctrl-D leaves";
-const DEMO_GREETING: &str = r"This is the bookshop. Look around with \tree, then find out why Fay cannot do her job:
+const GREETING: &str = r"End a statement with ;   \? lists the commands   \h shows syntax   \q leaves";
+const DEMO_GREETING: &str = r"This is the bookshop. Look around with \tree, then see why Fay cannot work:
   \as fay@example.com
   SELECT * FROM bookshop.sales.invoices;";
 
@@ -48,6 +48,7 @@ pub fn run(session: Session, runner: &mut ScriptRunner, is_demo: bool) -> Result
         .map_err(|cause| CommandError::Usage(format!("cannot catch Ctrl-C: {cause}")))?;
 
     session.database().log_changes();
+    runner.printer.is_in_shell = true;
     let session = RefCell::new(session);
     let mut editor = editor(SqlHelper::new(&session, console.stdout_palette())).map_err(terminal_error)?;
     let mut history = history_file();

@@ -1,6 +1,7 @@
 //! The binary, tested as its users run it. This is one test program, since each would link DataFusion again.
 #![cfg(test)]
 
+mod audit;
 mod check;
 mod command_line;
 mod database;

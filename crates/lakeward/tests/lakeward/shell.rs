@@ -109,6 +109,10 @@ fn each_command() {
     shell.check(r"\tree absent", &["SQLSTATE"]);
     shell.check(r"\tre", &[r"did you mean \tree?"]);
     shell.check(r"\format box", &["The format is box."]);
+    shell.check("SELECT * FROM absent;", &[r"\assume stands in for it"]);
+    shell.check(r"\assume", &["now assumed to exist"]);
+    shell.check("SELECT * FROM absent;", &["assumed table main.default.absent"]);
+    shell.check(r"\assume maybe", &[r"\assume takes on or off"]);
     shell.check(r"\timing", &["Timing is on."]);
     shell.check("\\i my\t", &["│ sales", "Time: "]);
     shell.check(r"\i absent.sql", &["cannot read absent.sql"]);

@@ -37,6 +37,7 @@ stories! {
         empty_tables,
         external_lineage,
         lineage,
+        recorded_use,
         search,
     }
     grants {
@@ -44,6 +45,7 @@ stories! {
         bindings,
         habits_from_elsewhere,
         inheritance,
+        memberships,
         principals,
         renaming_containers,
         show_grants,

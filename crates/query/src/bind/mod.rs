@@ -39,14 +39,14 @@ use lakeward_types::{Class, DataType, Error, Position, Value};
 
 use crate::execute::Executor;
 use crate::functions::{self, Implementation};
-use crate::plan::{ExprKind, QueryPlan, ScalarExpr, Slot, Slots};
+use crate::plan::block::RowBlock;
+use crate::plan::{ExprKind, GeneratedTable, QueryPlan, ScalarExpr, Slot, Slots};
 use crate::{QueryContext, QueryError, RelationId, limits};
 pub(crate) use access::struct_field_index;
 pub use call::order_arguments;
 pub(crate) use call::{ACCOUNT_GROUP_TEST, CURRENT_USER, WORKSPACE_GROUP_TEST, built_in_name};
 pub(crate) use names::{BoundColumn, BoundColumns, NameEnvironment};
 pub(crate) use table::BoundTableScan;
-use table::GeneratedRowsRequest;
 pub(crate) use values::is_default;
 
 pub(crate) type Result<T> = std::result::Result<T, QueryError>;
@@ -77,8 +77,8 @@ pub(crate) struct Binder<'a> {
     expanded_operation_count: Cell<usize>,
     /// How many SQL functions, aggregates, windows, limits and volatile calls have been bound.
     complex_construct_count: Cell<usize>,
-    /// The system tables whose rows must be generated before the plan runs.
-    requests: RefCell<Vec<GeneratedRowsRequest>>,
+    /// The system tables that the statement reads.
+    generated_tables: RefCell<Vec<Arc<GeneratedTable>>>,
     /// An error to raise if the statement is run and not just described, as when it calls a Python function.
     execution_error: RefCell<Option<Error>>,
     /// Set if the plan is to be analysed instead of run, so that the current user and time stay symbolic.
@@ -152,7 +152,7 @@ impl<'a> Binder<'a> {
             relation_count: Cell::default(),
             expanded_operation_count: Cell::default(),
             complex_construct_count: Cell::default(),
-            requests: RefCell::default(),
+            generated_tables: RefCell::default(),
             execution_error: RefCell::default(),
             symbolic: None,
         }
@@ -163,13 +163,23 @@ impl<'a> Binder<'a> {
         Self { symbolic: Some(RefCell::default()), ..Self::new(context, executor) }
     }
 
-    /// Generates the rows of system tables, or fails if the statement cannot be run. Call it between binding and
-    /// running.
+    /// Stores the rows of system tables, or fails if the statement cannot be run. Call it between binding and running.
     pub fn prepare(&self) -> Result<()> {
+        self.prepare_tables(|_| true)
+    }
+
+    /// Runs a query. It streams the system tables that no subquery reads.
+    pub fn run(&self, rows: &BoundRelation) -> Result<RowBlock> {
+        self.prepare_tables(|table| table.is_in_subquery.load(std::sync::atomic::Ordering::Relaxed))?;
+        Ok(self.executor.run_generating(&rows.plan, &rows.slots(), self.context.generate)?)
+    }
+
+    fn prepare_tables(&self, is_stored: fn(&GeneratedTable) -> bool) -> Result<()> {
         if let Some(error) = self.execution_error.take() {
             return Err(error.into());
         }
-        Ok(self.requests.take().into_iter().try_for_each(|request| request.fulfil(self.context))?)
+        let mut stored = self.generated_tables.take().into_iter().filter(|table| is_stored(table));
+        Ok(stored.try_for_each(|table| self.executor.store(&table, self.context.generate))?)
     }
 
     pub fn new_slot(&self) -> Slot {

@@ -2,36 +2,16 @@
 //! row filter and masks.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use datafusion::logical_expr::Operator;
-use lakeward_types::{DataType, ResultColumn, Row, Value, quote_identifier, quote_name};
+use lakeward_types::{DataType, ResultColumn, Value, quote_identifier, quote_name};
 
 use super::{Binder, BoundColumn, BoundColumns, BoundRelation, NameEnvironment, Result, fail};
-use crate::plan::{ExprKind, PlanNode, QueryPlan, ScalarExpr, Slot};
+use crate::plan::{ExprKind, GeneratedTable, PlanNode, QueryPlan, ScalarExpr, Slot};
 use crate::values::coerce::can_cast;
 use crate::values::plain;
-use crate::{
-    Call, CallArgument, ColumnId, Content, EqualityFilter, QueryContext, Relation, RelationId, RelationName, Source,
-    Table, View, class,
-};
-
-/// A request for the rows of a system table, which is made once all the filters on it are known.
-pub(super) struct GeneratedRowsRequest {
-    relation: RelationId,
-    names: HashMap<Slot, String>,
-    equalities: Vec<EqualityFilter>,
-    rows: Arc<OnceLock<Vec<Row>>>,
-}
-
-impl GeneratedRowsRequest {
-    /// Generates the rows, and stores them for the plan to read.
-    pub fn fulfil(self, context: &QueryContext) -> lakeward_types::Result<()> {
-        let rows = (context.generate)(self.relation, &self.equalities)?;
-        self.rows.get_or_init(|| rows);
-        Ok(())
-    }
-}
+use crate::{Call, CallArgument, ColumnId, Content, Relation, RelationName, Source, Table, View, class};
 
 /// A table scan, with the reader's row filter and masks applied.
 pub(crate) struct BoundTableScan {
@@ -100,7 +80,7 @@ impl Binder<'_> {
                 self.in_definition(|| self.metric_view(relation, view, metrics))?
             }
             Content::View(view) => self.in_definition(|| self.view(relation, view))?,
-            Content::Generated(result_columns) => self.generated(relation, result_columns),
+            Content::Generated { columns, is_costly } => self.generated(relation, columns, *is_costly),
         };
         Ok(BoundRelation { plan: rows.plan, columns: rows.columns.qualified(&relation.name) })
     }
@@ -243,35 +223,22 @@ impl Binder<'_> {
         Ok(stored)
     }
 
-    fn generated(&self, relation: &Relation, result_columns: &[ResultColumn]) -> BoundRelation {
-        let field = |heading: &ResultColumn| {
-            column_with_lineage(relation, &heading.name, self.new_column(plain(&heading.data_type)))
+    fn generated(&self, relation: &Relation, result_columns: &[ResultColumn], is_costly: bool) -> BoundRelation {
+        let slotted =
+            |column: &ResultColumn| (self.new_slot(), ResultColumn::new(&column.name, plain(&column.data_type)));
+        let table = Arc::new(GeneratedTable::new(relation.id, result_columns.iter().map(slotted).collect(), is_costly));
+        let field = |(slot, column): &(Slot, ResultColumn)| {
+            column_with_lineage(relation, &column.name, ScalarExpr::from_slot(*slot, column.data_type.clone()))
         };
-        let (fields, rows): (BoundColumns, Arc<OnceLock<_>>) =
-            (result_columns.iter().map(field).collect(), Arc::default());
-        let names: HashMap<_, _> =
-            fields.fields().iter().filter_map(|field| Some((field.value.as_slot()?, field.name.clone()))).collect();
-        self.record_stored_slots(relation, names.iter().map(|(slot, name)| (*slot, Some(name))));
-        self.requests.borrow_mut().push(GeneratedRowsRequest {
-            relation: relation.id,
-            names,
-            equalities: Vec::new(),
-            rows: rows.clone(),
-        });
-        let columns = fields.fields().iter().map(|field| field.value.clone()).collect();
-        BoundRelation { plan: PlanNode::Generated { rows, columns }.into(), columns: fields }
+        self.record_stored_slots(relation, table.columns.iter().map(|(slot, column)| (*slot, Some(&column.name))));
+        self.generated_tables.borrow_mut().push(table.clone());
+        BoundRelation { columns: table.columns.iter().map(field).collect(), plan: PlanNode::Generated(table).into() }
     }
 
-    /// Adds the equalities in a `WHERE` clause to the requests for system table rows.
+    /// Tells the system tables of the equalities in a `WHERE` clause.
     pub(super) fn push_down_equalities(&self, condition: &ScalarExpr) {
         for (slot, values) in condition.conjuncts().iter().filter_map(equality) {
-            for request in self.requests.borrow_mut().iter_mut() {
-                let equality = request
-                    .names
-                    .get(&slot)
-                    .map(|column| EqualityFilter { column: column.clone(), values: values.clone() });
-                request.equalities.extend(equality);
-            }
+            self.generated_tables.borrow().iter().for_each(|table| table.restrict(slot, &values));
         }
     }
 }

@@ -17,7 +17,7 @@ use datafusion::logical_expr::{
 use datafusion::physical_expr::create_physical_expr;
 use lakeward_types::{DataType, Position, Result, Row, Value};
 
-use super::Executor;
+use super::{Executor, kernels};
 use crate::cancel::CancelFlag;
 use crate::datafusion_error::{MapDataFusionError, to_datafusion_error};
 use crate::functions::Implementation;
@@ -115,6 +115,15 @@ impl Executor {
             ExprKind::Compare(operator) => return last().and_then(|right| Ok(binary_expr(last()?, *operator, right))),
             ExprKind::Not => return Ok(!last()?),
             ExprKind::IsNull => return Ok(last()?.is_null()),
+            ExprKind::Widen if matches!(scalar.data_type, DataType::Decimal { .. }) => {
+                // Arrow's own cast takes several times as long.
+                let returns = arrow_type(&scalar.data_type);
+                with_kernel(
+                    "cast",
+                    scalar,
+                    Arc::new(move |call| cast(&parameters(call)?.column(Slot::Parameter(0))?, &returns).map_error()),
+                )?
+            }
             ExprKind::Widen => return Ok(logical::cast(last()?, arrow_type(&scalar.data_type))),
             ExprKind::And | ExprKind::Or => return Ok(short_circuit(scalar, arguments)),
             ExprKind::Case => {
@@ -122,11 +131,12 @@ impl Executor {
                 return Ok(case(std::iter::from_fn(|| rest.next().zip(rest.next())), otherwise));
             }
             ExprKind::Grouping => return Err(unknown_slot()),
-            ExprKind::Call { implementation: Implementation::Rows(function), position, .. } => {
+            ExprKind::Call { name, implementation: Implementation::Rows(function), position, .. } => {
                 let (function, position) = (function.clone(), *position);
-                self.row_function_body(scalar, move |row| {
+                let by_row = self.row_function_body(scalar, move |row| {
                     function(row).map_err(|error| with_default_position(error, position))
-                })
+                });
+                with_kernel(name, scalar, by_row)?
             }
             ExprKind::Call { implementation: Implementation::DataFusion(function), position, .. } => {
                 let (function, returns, position) = (function.clone(), arrow_type(&scalar.data_type), *position);
@@ -241,6 +251,29 @@ impl Executor {
             })
         }))
     }
+}
+
+/// A body that first tries the function's kernel, if it has one. DataFusion passes only the arguments that vary.
+fn with_kernel(name: &str, scalar: &ScalarExpr, general: Body) -> Result<Body> {
+    let is_varying = |argument: &ScalarExpr| argument.as_constant().is_none();
+    let Some(kernel) = kernels::kernel(name, scalar).filter(|_| scalar.arguments.iter().any(is_varying)) else {
+        return Ok(general);
+    };
+    let constant =
+        |argument: &ScalarExpr| argument.as_constant().map(|value| to_array([value], &argument.data_type)).transpose();
+    let constants = scalar.arguments.iter().map(constant).collect::<Result<Vec<_>>>()?;
+    let (name, expression) = (name.to_string(), scalar.clone());
+    Ok(Arc::new(move |call| {
+        let mut varying = parameters(call)?.columns.into_values();
+        let arguments =
+            Vec::from_iter(constants.iter().filter_map(|constant| constant.clone().or_else(|| varying.next())));
+        let has_our_types = arguments
+            .iter()
+            .zip(&expression.arguments)
+            .all(|(array, it)| *array.data_type() == arrow_type(&it.data_type));
+        let batch = kernels::Call { name: &name, expression: &expression, arguments, rows: call.number_rows };
+        has_our_types.then(|| kernel(&batch)).flatten().map_or_else(|| general(call), Ok)
+    }))
 }
 
 /// Gives the error this position, unless it has one already.

@@ -100,6 +100,9 @@ impl<'a> PlanLowerer<'a> {
                 let rows = self.lower(plan, &needed.iter().copied().filter(is_column).collect())?;
                 rows.join(self.scan_argument_sets()?, JoinType::Inner, None)
             }
+            PlanNode::Filter { .. } if self.stage.streamed_table(plan).is_some() => {
+                self.scan(self.stage.stream(plan, needed, usize::MAX, Vec::new())?)
+            }
             PlanNode::Range { slot, start, end, step } => self.range(*slot, *start, *end, *step),
             PlanNode::Extend { input, values } => {
                 let wanted = || needed.iter().filter_map(|slot| Some((*slot, values.get(slot)?)));
@@ -131,11 +134,22 @@ impl<'a> PlanLowerer<'a> {
                 input.sort(keys)
             }
             // DataFusion's sort does not support a limit of 0.
-            PlanNode::Limit { input, fetch: Some(0), .. } => self.lower(input, needed)?.wrap(|input| {
-                Ok(LogicalPlan::EmptyRelation(EmptyRelation { produce_one_row: false, schema: input.schema().clone() }))
-            }),
+            PlanNode::Limit { input, fetch: Some(0), .. } if self.stage.streamed_table(input).is_none() => {
+                self.lower(input, needed)?.wrap(|input| {
+                    Ok(LogicalPlan::EmptyRelation(EmptyRelation {
+                        produce_one_row: false,
+                        schema: input.schema().clone(),
+                    }))
+                })
+            }
             PlanNode::Limit { input, skip, fetch } if !per_argument_set => {
-                self.lower(input, needed)?.wrap(|input| LogicalPlanBuilder::from(input).limit(*skip, *fetch)?.build())
+                let input = match fetch.filter(|_| self.stage.streamed_table(input).is_some()) {
+                    Some(fetch) => {
+                        self.scan(self.stage.stream(input, needed, skip.saturating_add(fetch), Vec::new())?)
+                    }
+                    None => self.lower(input, needed),
+                };
+                input?.wrap(|input| LogicalPlanBuilder::from(input).limit(*skip, *fetch)?.build())
             }
             PlanNode::Aggregate { input, keys, aggregate_calls } => {
                 self.aggregate(input, keys, aggregate_calls, needed)
@@ -176,7 +190,11 @@ impl<'a> PlanLowerer<'a> {
         let arguments: Slots =
             for_left.iter().copied().filter(|slot| both_per_argument_set && !is_column(slot)).collect();
         for_right.extend(&arguments);
-        let (left, right) = (self.lower(sides[0], &for_left)?, self.lower(sides[1], &for_right)?);
+        let (left, right) =
+            match self.stage.narrowed_join_inputs([(sides[0], &for_left), (sides[1], &for_right)], kind, on)? {
+                Some([left, right]) => (self.scan(left)?, self.scan(right)?),
+                None => (self.lower(sides[0], &for_left)?, self.lower(sides[1], &for_right)?),
+            };
         let mut on = self.condition(on, &|slot| if of_right.contains(&slot) { &right } else { &left }.column(slot))?;
         if both_per_argument_set {
             on = left.column(Slot::ArgumentSet)?.eq(right.column(Slot::ArgumentSet)?).and(on);

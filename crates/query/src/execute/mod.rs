@@ -3,6 +3,8 @@
 mod aggregate;
 mod cancellable;
 mod expression;
+mod generated;
+mod kernels;
 mod lower;
 mod optimize;
 mod stage;
@@ -49,6 +51,11 @@ impl Executor {
     /// Runs the plan, and returns the needed columns of all its rows.
     pub fn run(&self, plan: &QueryPlan, needed: &Slots) -> Result<RowBlock> {
         stage::Stage::new(self).run(plan, needed)
+    }
+
+    /// Like [`Self::run`], for a plan whose system tables have not all been [stored](Self::store).
+    pub fn run_generating(&self, plan: &QueryPlan, needed: &Slots, generate: crate::Generate) -> Result<RowBlock> {
+        stage::Stage { generate: Some(generate), ..stage::Stage::new(self) }.run(plan, needed)
     }
 
     /// Evaluates an expression that refers to no column.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use datafusion::arrow::array::Int64Array;
-use lakeward_types::{Class, DataType, Error, Result, Value};
+use lakeward_types::{Class, DataType, Error, Result, Row};
 
 use super::Executor;
 use super::lower::PlanLowerer;
@@ -25,6 +25,10 @@ pub(super) struct Stage<'a> {
     pub argument_sets: Option<&'a RowBlock>,
     /// The rows of the previous iteration of the recursive CTE that the plan belongs to.
     pub previous: Option<&'a RowBlock>,
+    /// What makes the rows of the system tables that are not stored.
+    pub generate: Option<crate::Generate<'a>>,
+    /// The rows of the system table that is being streamed.
+    pub batch: Option<&'a [Row]>,
 }
 
 /// The given slots, plus those that the expressions refer to.
@@ -43,7 +47,7 @@ pub(super) fn extend_input_slots(needed: &Slots, values: &HashMap<Slot, ScalarEx
 
 impl<'a> Stage<'a> {
     pub fn new(executor: &'a Executor) -> Self {
-        Self { executor, argument_sets: None, previous: None }
+        Self { executor, argument_sets: None, previous: None, generate: None, batch: None }
     }
 
     /// Runs the plan to completion, and returns the needed columns.
@@ -64,14 +68,11 @@ impl<'a> Stage<'a> {
                     data.column(*id, data_type)
                 })
             }
-            PlanNode::Generated { rows, columns } => {
-                let (rows, indexes) =
-                    (rows.get().ok_or_else(|| Error::not_emulated("a system table here"))?, index_by_slot(columns));
-                RowBlock::build(rows.len(), needed, |slot| {
-                    let index: usize = *indexes.get(&slot).ok_or_else(unknown_slot)?;
-                    to_array(rows.iter().map(|row| row.get(index).unwrap_or(&Value::Null)), &columns[index].data_type)
-                })
-            }
+            PlanNode::Generated(table) => match (self.batch, table.stored.get()) {
+                (Some(rows), _) => table.block(rows, needed),
+                (None, Some(stored)) => stored.select(needed),
+                (None, None) => self.stream(plan, needed, usize::MAX, Vec::new()),
+            },
             PlanNode::Values { rows, columns } => {
                 let indexes = index_by_slot(columns);
                 RowBlock::build(rows.len(), needed, |slot| {
@@ -134,7 +135,7 @@ impl<'a> Stage<'a> {
             if round.rows == 0 {
                 return collector.finish();
             }
-            round = Stage { previous: Some(&round), ..Stage::new(self.executor) }.run(recursive_term, slots)?;
+            round = Stage { previous: Some(&round), argument_sets: None, ..*self }.run(recursive_term, slots)?;
         }
         let message = format!("Recursion level limit {MAX_RECURSION_LEVELS} reached but query has not exhausted.");
         Err(class::RECURSION_LEVEL_LIMIT_EXCEEDED.error(message))

@@ -96,6 +96,10 @@ impl BlockCollector {
         limits::MEMORY.check(self.bytes)
     }
 
+    pub fn row_count(&self) -> usize {
+        self.rows
+    }
+
     /// Concatenates the blocks that were added.
     pub fn finish(self) -> Result<RowBlock> {
         let columns = self.columns.into_iter().map(|(slot, arrays)| Ok((slot, join_arrays(&arrays)?)));

@@ -4,16 +4,18 @@
 //! computed. That keeps wide tables cheap.
 
 pub(crate) mod block;
+mod generated;
 mod scalar;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
 
 use datafusion::logical_expr::{JoinType, WindowFrame};
-use lakeward_types::{DataType, Result, Row};
+use lakeward_types::{DataType, Result};
 
 use crate::{ColumnId, TableData};
 use block::RowBlock;
+pub(crate) use generated::GeneratedTable;
 pub(crate) use scalar::*;
 
 pub(crate) type Slots = BTreeSet<Slot>;
@@ -46,11 +48,8 @@ pub(crate) enum PlanNode {
         columns: HashMap<Slot, (ColumnId, DataType)>,
         position: Slot,
     },
-    /// Reads a system table, whose rows are produced once the whole statement is bound.
-    Generated {
-        rows: Arc<OnceLock<Vec<Row>>>,
-        columns: Vec<ScalarExpr>,
-    },
+    /// Reads a system table.
+    Generated(Arc<GeneratedTable>),
     /// An inline table. Its expressions refer to no slot.
     Values {
         rows: Vec<Vec<ScalarExpr>>,
@@ -216,7 +215,7 @@ impl PlanNode {
     /// The node's inputs, and the expressions that it evaluates on them.
     fn children(&self) -> (Vec<&QueryPlan>, Vec<&ScalarExpr>) {
         match self {
-            Self::TableScan { .. } | Self::Generated { .. } | Self::Range { .. } | Self::PreviousIteration => {
+            Self::TableScan { .. } | Self::Generated(_) | Self::Range { .. } | Self::PreviousIteration => {
                 (vec![], vec![])
             }
             Self::Values { rows, .. } => (vec![], rows.iter().flatten().filter(|value| value.fallible).collect()),
@@ -258,6 +257,14 @@ impl QueryPlan {
     /// A plan that produces one row with no columns.
     pub fn single_row() -> Self {
         PlanNode::Values { rows: vec![vec![]], columns: vec![] }.into()
+    }
+
+    /// Visits the system tables that it reads, apart from those of its subqueries.
+    pub fn for_each_generated(&self, visit: &impl Fn(&GeneratedTable)) {
+        match &*self.node {
+            PlanNode::Generated(table) => visit(table),
+            other => other.children().0.into_iter().for_each(|input| input.for_each_generated(visit)),
+        }
     }
 
     /// Adds computed columns.

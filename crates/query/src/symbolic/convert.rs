@@ -109,9 +109,9 @@ impl<'a> Converter<'a> {
                 let typed = columns.iter().map(|(slot, (_, data_type))| (*slot, data_type.clone()));
                 self.scan(typed.chain([(*position, DataType::BigInt)]).collect())
             }
-            PlanNode::Generated { columns, .. } => self.scan(
-                columns.iter().filter_map(|column| Some((column.as_slot()?, column.data_type.clone()))).collect(),
-            ),
+            PlanNode::Generated(table) => {
+                self.scan(table.columns.iter().map(|(slot, column)| (*slot, column.data_type.clone())).collect())
+            }
             PlanNode::Values { rows, columns } => {
                 let (none, mut listed) = (BranchState::of(always.clone(), []), Vec::new());
                 for row in rows {

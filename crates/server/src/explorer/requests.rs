@@ -159,7 +159,7 @@ pub fn review(visit: &mut Visit) -> Result<Reply> {
         h1 { "Request " (request.id) (status(&request)) }
         (forms::failure(visit))
         div.halves {
-            section { (widgets::facts(facts)) h2 { "The grants that it takes" } (widgets::table(&["Privilege", "On", "State"], grants)) }
+            section { (widgets::facts(facts)) h2 { "Requested grants" } (widgets::table(&["Privilege", "On", "State"], grants)) }
             section { (answer_section(visit, &request)) }
         }
     };
@@ -178,7 +178,7 @@ fn answer_section(visit: &Visit, request: &RequestInfo) -> Markup {
     };
     html! {
         @if request.waits_for_user() {
-            h2 { "What approving would open up" }
+            h2 { "Access gained by approving" }
             (widgets::deferred(&Address::new(format!("/parts/requests/{}", request.id)), "Trying it on a copy…"))
         }
         @if may_withdraw || request.waits_for_user() { (visit.post_form(&visit.address, "card stack", fields)) }

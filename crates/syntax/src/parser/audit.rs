@@ -7,22 +7,24 @@ use crate::cursor::Parser;
 
 impl Parser<'_> {
     /// ```text
-    /// SHOW MEMBERSHIPS OF id
     /// RECORD USE OF privilege ON securable BY id FROM str TO str
     /// ```
     pub fn audit_statement(&mut self) -> Result<Option<Statement>> {
-        Ok(Some(Statement::Review(if self.eat_without_hint("SHOW MEMBERSHIPS") {
-            Review::ShowMemberships(self.required("OF", Self::ident)?)
-        } else if self.eat_without_hint("RECORD USE") {
-            Review::RecordUse {
-                privilege: self.required("OF", Self::privilege)?,
-                on: self.required("ON", Self::securable)?,
-                principal: self.required("BY", Self::ident)?,
-                first_day: self.required("FROM", Self::string)?,
-                last_day: self.required("TO", Self::string)?,
-            }
-        } else {
+        if !self.eat_without_hint("RECORD USE") {
             return Ok(None);
+        }
+        Ok(Some(Statement::Review(Review::RecordUse {
+            privilege: self.required("OF", Self::privilege)?,
+            on: self.required("ON", Self::securable)?,
+            principal: self.required("BY", Self::ident)?,
+            first_day: self.required("FROM", Self::string)?,
+            last_day: self.required("TO", Self::string)?,
         })))
+    }
+
+    /// `MEMBERSHIPS OF id`, after `SHOW`.
+    pub fn show_memberships(&mut self) -> Result<Option<Statement>> {
+        let principal = self.eat_without_hint("MEMBERSHIPS").then(|| self.required("OF", Self::ident)).transpose()?;
+        Ok(principal.map(|name| Statement::Review(Review::ShowMemberships(name))))
     }
 }

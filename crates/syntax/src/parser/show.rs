@@ -34,7 +34,7 @@ impl Parser<'_> {
         if let Some(kind) = self.token_type(TokenType::plural) {
             return self.show_tokens(kind);
         }
-        if let Some(statement) = self.show_of_explorer() {
+        if let Some(statement) = self.show_memberships()?.or_else(|| self.show_of_explorer()) {
             return Ok(statement);
         }
         if let Some(show) = self.show_listing()? {

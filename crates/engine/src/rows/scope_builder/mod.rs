@@ -12,7 +12,7 @@ use lakeward_query::{
     self as query, Content, EqualityFilter, QueryContext, QueryError, QueryRunner, References, Relation, RelationId,
     Scope,
 };
-use lakeward_types::{Class, Result, Row};
+use lakeward_types::{Class, Result};
 
 use crate::context::{Missing, Parameter, ReadContext};
 use crate::names::NameContext;
@@ -110,12 +110,12 @@ impl<'s> ScopeBuilder<'s> {
             let identities = directory.identities(self.reader).iter().map(|id| &directory[*id]);
             identities.filter(|group| group.kind == kind).map(|group| group.name.clone()).collect()
         };
-        let generate = |id: RelationId, equalities: &[EqualityFilter]| -> Result<Vec<Row>> {
-            match self.relation_sources[id.0] {
-                RelationSource::Object(id) => (context.statement.built_in_rows)(context, self.reader, id, equalities),
-                RelationSource::History(id) => Ok(context.history(id).rows),
-                _ => Ok(Vec::new()),
-            }
+        let generate = |id: RelationId, equalities: &[EqualityFilter], sink: query::RowSink| match self.relation_sources
+            [id.0]
+        {
+            RelationSource::Object(id) => (context.statement.built_in_rows)(context, self.reader, id, equalities, sink),
+            RelationSource::History(id) => context.history(id).rows.into_iter().try_for_each(|row| sink(row).map(drop)),
+            _ => Ok(()),
         };
         let query_context = QueryContext {
             user: directory[self.reader].name.clone(),

@@ -37,7 +37,7 @@ impl ScopeBuilder<'_> {
                 return Ok(self.register(
                     RelationSource::History(id),
                     Vec::new(),
-                    Content::Generated(history_columns()),
+                    Content::Generated { columns: history_columns(), is_costly: false },
                 ));
             }
             RelationName::Changes { name, start, end } => {
@@ -171,7 +171,9 @@ impl ScopeBuilder<'_> {
         let table = context.emulated(id)?;
         self.cached_relation(RelationSource::Object(id), |scope_builder, source| {
             if object.realm.is_built_in() {
-                return Ok(scope_builder.register(source, name, Content::Generated(table.result_columns())));
+                // The tables of `system.lakeward` decide access for each row.
+                let content = Content::Generated { columns: table.result_columns(), is_costly: name[1] == "lakeward" };
+                return Ok(scope_builder.register(source, name, content));
             }
             if object.kind == Kind::View && table.definition.is_some() {
                 return scope_builder.view(source, name, table);

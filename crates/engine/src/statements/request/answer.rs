@@ -64,10 +64,11 @@ impl Planner<'_> {
         if request.grants.iter().any(|grant| !grant.is_approved && self.context.may_approve(grant)) {
             return Ok(());
         }
-        let error =
-            class::PERMISSION_DENIED.error(format!("User may make none of the grants that request {id} waits for."));
-        Err(error
-            .with_hint("it is for an owner of the object, of its schema or of its catalog, or for someone with MANAGE"))
+        let error = class::PERMISSION_DENIED
+            .error(format!("User cannot grant any of the privileges that request {id} asks for."));
+        Err(error.with_hint(
+            "the owner of the object, of its schema or of its catalog can answer it, and so can someone with MANAGE",
+        ))
     }
 
     /// Plans the grants of a request that the user may make, and marks them as approved. One that the principal has

@@ -36,7 +36,7 @@ pub fn views() -> Vec<BuiltInTable> {
             usage_rows(scan, |columns| columns.iter().map(|column| row![column]).collect())
         })),
         // Databricks reserves this view for future use, and lists no CHECK in it.
-        added(view("check_constraints", format!("{CONSTRAINT}, check_clause, sql_path"), |_| Ok(Vec::new()))),
+        added(view("check_constraints", format!("{CONSTRAINT}, check_clause, sql_path"), |_| Ok(()))),
     ]
 }
 
@@ -49,7 +49,7 @@ fn keys_of<'a>(scan: &SystemTableScan<'a>, id: SecurableId) -> impl Iterator<Ite
 fn rows_per_key<R: IntoIterator<Item = Row>>(
     scan: &SystemTableScan,
     rows: impl Fn(SecurableId, &Constraint) -> R,
-) -> Result<Vec<Row>> {
+) -> Result<()> {
     let rows = &rows;
     scan.rows_per_object(Kind::Table, |id| keys_of(scan, id).flat_map(move |key| rows(id, key)))
 }
@@ -69,7 +69,7 @@ fn is_foreign(key: &Constraint) -> bool {
     matches!(key.rule, ConstraintRule::ForeignKey { .. })
 }
 
-fn table_constraints(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn table_constraints(scan: &SystemTableScan) -> Result<()> {
     rows_per_key(scan, |id, key| {
         let kind = match key.rule {
             ConstraintRule::PrimaryKey(_) => "PRIMARY KEY",
@@ -80,7 +80,7 @@ fn table_constraints(scan: &SystemTableScan) -> Result<Vec<Row>> {
     })
 }
 
-fn key_columns(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn key_columns(scan: &SystemTableScan) -> Result<()> {
     rows_per_key(scan, |id, key| {
         let rows = key.rule.columns().iter().zip(1..).map(|(column, position)| {
             // A foreign key lists its columns in the order of the key that it refers to.
@@ -91,7 +91,7 @@ fn key_columns(scan: &SystemTableScan) -> Result<Vec<Row>> {
     })
 }
 
-fn references(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn references(scan: &SystemTableScan) -> Result<()> {
     rows_per_key(scan, |id, key| {
         let (parent, columns) = parent_of(scan, key)?;
         let matching = keys_of(scan, parent).filter(|other| !is_foreign(other) && other.rule.columns() == columns);
@@ -102,7 +102,7 @@ fn references(scan: &SystemTableScan) -> Result<Vec<Row>> {
 
 /// Rows about the table that each key uses, which for a foreign key is the one that it refers to. `cells` gives the
 /// middle of each row, from the columns that are used.
-fn usage_rows(scan: &SystemTableScan, cells: impl Fn(&[String]) -> Vec<Row>) -> Result<Vec<Row>> {
+fn usage_rows(scan: &SystemTableScan, cells: impl Fn(&[String]) -> Vec<Row>) -> Result<()> {
     // A filter on the used table says nothing of where the key is.
     let on_keys = scan.equalities.iter().filter(|equality| equality.column.starts_with("constraint_"));
     let scan = &SystemTableScan { equalities: &Vec::from_iter(on_keys.cloned()), ..*scan };

@@ -63,7 +63,7 @@ pub fn views() -> Vec<BuiltInTable> {
     ]
 }
 
-fn tables(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn tables(scan: &SystemTableScan) -> Result<()> {
     scan.rows_per_object(Kind::Table, |id| {
         let object = &scan.metastore[id];
         let format = object
@@ -103,7 +103,7 @@ fn type_details(data_type: &DataType) -> Row {
     [row![length, Value::Null], digits, nulls(4)].concat()
 }
 
-fn columns(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn columns(scan: &SystemTableScan) -> Result<()> {
     scan.rows_per_object(Kind::Table, |id| {
         columns_of(scan, id).enumerate().map(move |(at, column)| {
             let (mut default, mut generated, mut identity) = (None, None, [row!["NO"], nulls(3)].concat());
@@ -142,7 +142,7 @@ fn columns(scan: &SystemTableScan) -> Result<Vec<Row>> {
     })
 }
 
-fn view_definitions(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn view_definitions(scan: &SystemTableScan) -> Result<()> {
     scan.rows_per_object(Kind::Table, |id| {
         let object = &scan.metastore[id];
         let definition = object.table()?.definition.as_ref()?;
@@ -153,7 +153,7 @@ fn view_definitions(scan: &SystemTableScan) -> Result<Vec<Row>> {
     })
 }
 
-fn routines(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn routines(scan: &SystemTableScan) -> Result<()> {
     scan.rows_per_object(Kind::Function, |id| {
         if let Some(procedure) = scan.metastore[id].procedure() {
             return Some(procedure_row(scan, id, procedure));
@@ -210,7 +210,7 @@ fn field_cells(field: &Field, default: Option<&String>) -> Row {
     [first, type_details(&field.data_type), row![default, field.comment.clone()]].concat()
 }
 
-fn parameters(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn parameters(scan: &SystemTableScan) -> Result<()> {
     scan.rows_per_object(Kind::Function, |id| {
         let of_function = scan.metastore[id].function().into_iter().flat_map(|function| &function.parameters);
         let of_procedure = scan.metastore[id].procedure().into_iter().flat_map(|procedure| &procedure.parameters);
@@ -223,7 +223,7 @@ fn parameters(scan: &SystemTableScan) -> Result<Vec<Row>> {
     })
 }
 
-fn routine_columns(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn routine_columns(scan: &SystemTableScan) -> Result<()> {
     scan.rows_per_object(Kind::Function, |id| {
         let fields = match scan.metastore[id].function().map(|function| &function.returns) {
             Some(Returns::Table(fields)) => &fields[..],

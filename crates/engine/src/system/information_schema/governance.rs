@@ -64,7 +64,7 @@ fn call(attachment: &Attachment) -> Row {
 }
 
 /// Rows about the definition of each table that the reader may inspect. Each row starts with the table's name.
-fn definition_rows(scan: &SystemTableScan, rows: impl Fn(&Table) -> Vec<Row>) -> Result<Vec<Row>> {
+fn definition_rows(scan: &SystemTableScan, rows: impl Fn(&Table) -> Vec<Row>) -> Result<()> {
     scan.rows_per_object(Kind::Table, |id| {
         let rows = scan.metastore[id].table().map(|table| rows(table)).unwrap_or_default();
         rows.into_iter()
@@ -73,7 +73,7 @@ fn definition_rows(scan: &SystemTableScan, rows: impl Fn(&Table) -> Vec<Row>) ->
     })
 }
 
-fn policies(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn policies(scan: &SystemTableScan) -> Result<()> {
     let metastore = scan.metastore;
     let scopes = metastore
         .subtree(scan.catalog.unwrap_or(SecurableId::METASTORE))
@@ -102,7 +102,7 @@ fn policies(scan: &SystemTableScan) -> Result<Vec<Row>> {
             [row![policy_id(id, policy), &policy.name, policy.effect.keyword()], place, rest].concat()
         })
     });
-    Ok(rows.collect())
+    scan.emit(rows)
 }
 
 /// An id that follows from the policy's place and name, since a policy is no securable and has none of its own.
@@ -121,12 +121,12 @@ fn policy_privileges(policy: &Policy) -> Value {
 }
 
 /// The rows of a `*_privileges` view. A reader who may not list all the grants on an object sees only their own.
-fn privileges(scan: &SystemTableScan, kind: Kind) -> Result<Vec<Row>> {
+fn privileges(scan: &SystemTableScan, kind: Kind) -> Result<()> {
     privileges_where(scan, kind, |_| true)
 }
 
 /// Like [`privileges`], for only some of the kinds that share names with `kind`.
-fn privileges_where(scan: &SystemTableScan, kind: Kind, is_listed: fn(Kind) -> bool) -> Result<Vec<Row>> {
+fn privileges_where(scan: &SystemTableScan, kind: Kind, is_listed: fn(Kind) -> bool) -> Result<()> {
     let metastore = scan.metastore;
     scan.rows_per_object(kind, |id| {
         let name = match kind {
@@ -150,6 +150,6 @@ fn tag_rows(name: impl Fn() -> Row, tags: &Tags) -> Vec<Row> {
     tags.iter().map(|(key, tag)| [name(), row![key, &tag.value]].concat()).collect()
 }
 
-fn tags(scan: &SystemTableScan, kind: Kind) -> Result<Vec<Row>> {
+fn tags(scan: &SystemTableScan, kind: Kind) -> Result<()> {
     scan.rows_per_object(kind, |id| tag_rows(|| scan.name(id), &scan.metastore[id].tags))
 }

@@ -26,7 +26,7 @@ pub fn views() -> Vec<BuiltInTable> {
         .collect()
 }
 
-fn view(name: &'static str, columns: impl AsRef<str>, rows: fn(&SystemTableScan) -> Result<Vec<Row>>) -> BuiltInTable {
+fn view(name: &'static str, columns: impl AsRef<str>, rows: fn(&SystemTableScan) -> Result<()>) -> BuiltInTable {
     BuiltInTable::new(INFORMATION_SCHEMA, name, columns.as_ref(), rows)
 }
 
@@ -45,7 +45,7 @@ fn nulls(count: usize) -> Row {
 }
 
 /// The name, owner, comment and audit columns of each object of a kind.
-fn basic_rows(scan: &SystemTableScan, kind: Kind) -> Result<Vec<Row>> {
+fn basic_rows(scan: &SystemTableScan, kind: Kind) -> Result<()> {
     scan.rows_per_object(kind, |id| [[scan.name(id), ownership(scan, id), audit(scan, id)].concat()])
 }
 

@@ -23,7 +23,7 @@ pub fn views() -> Vec<BuiltInTable> {
             basic_rows(scan, Kind::Catalog)
         }),
         added(view("information_schema_catalog_name", "catalog_name", |scan| {
-            Ok(vec![row![scan.catalog.map_or("system", |id| scan.metastore[id].name())]])
+            scan.emit([row![scan.catalog.map_or("system", |id| scan.metastore[id].name())]])
         })),
         view("schemata", format!("catalog_name, schema_name, schema_owner, comment, {AUDIT}"), |scan| {
             basic_rows(scan, Kind::Schema)
@@ -59,15 +59,15 @@ pub fn views() -> Vec<BuiltInTable> {
     ]
 }
 
-fn metastores(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn metastores(scan: &SystemTableScan) -> Result<()> {
     let (id, metastore) = (SecurableId::METASTORE, scan.metastore);
     let first =
         row![id.uuid(), metastore[id].name(), metastore.principal_name(metastore[id].owner), metastore[id].url()];
     let settings = row!["INTERNAL_AND_EXTERNAL", Value::Null, Value::Null, "1.0"];
-    Ok(vec![[first, nulls(2), settings, nulls(3), audit(scan, id)].concat()])
+    scan.emit([[first, nulls(2), settings, nulls(3), audit(scan, id)].concat()])
 }
 
-fn volumes(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn volumes(scan: &SystemTableScan) -> Result<()> {
     scan.rows_per_object(Kind::Volume, |id| {
         let object = &scan.metastore[id];
         let location = vec![if_inspectable(scan, id, object.url())];
@@ -77,7 +77,7 @@ fn volumes(scan: &SystemTableScan) -> Result<Vec<Row>> {
 }
 
 /// The rows of storage and service credentials. `purpose` gives the cells that say which it is, or leaves it out.
-fn credentials(scan: &SystemTableScan, purpose: fn(Kind) -> Option<Row>) -> Result<Vec<Row>> {
+fn credentials(scan: &SystemTableScan, purpose: fn(Kind) -> Option<Row>) -> Result<()> {
     scan.rows_per_object(Kind::StorageCredential, |id| {
         let object = &scan.metastore[id];
         let first = row![id.uuid(), object.name(), scan.metastore.principal_name(object.owner)];
@@ -85,7 +85,7 @@ fn credentials(scan: &SystemTableScan, purpose: fn(Kind) -> Option<Row>) -> Resu
     })
 }
 
-fn connections(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn connections(scan: &SystemTableScan) -> Result<()> {
     scan.rows_per_object(Kind::Connection, |id| {
         let (object, audit) = (&scan.metastore[id], audit(scan, id));
         let (created, altered) = audit.split_at(2);
@@ -95,7 +95,7 @@ fn connections(scan: &SystemTableScan) -> Result<Vec<Row>> {
     })
 }
 
-fn locations(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn locations(scan: &SystemTableScan) -> Result<()> {
     scan.rows_per_object(Kind::ExternalLocation, |id| {
         let (metastore, object) = (scan.metastore, &scan.metastore[id]);
         let credential = row![

@@ -46,7 +46,7 @@ pub fn views() -> Vec<BuiltInTable> {
     ]
 }
 
-fn recipients(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn recipients(scan: &SystemTableScan) -> Result<()> {
     scan.rows_per_object(Kind::Recipient, |id| {
         let object = &scan.metastore[id];
         let sharing_id =
@@ -63,7 +63,7 @@ fn recipients(scan: &SystemTableScan) -> Result<Vec<Row>> {
     })
 }
 
-fn providers(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn providers(scan: &SystemTableScan) -> Result<()> {
     scan.rows_per_object(Kind::Provider, |id| {
         let object = &scan.metastore[id];
         let first = row![object.name(), scan.metastore.principal_name(object.owner), object.authentication_type()];
@@ -71,7 +71,7 @@ fn providers(scan: &SystemTableScan) -> Result<Vec<Row>> {
     })
 }
 
-fn shared_catalogs(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn shared_catalogs(scan: &SystemTableScan) -> Result<()> {
     scan.rows_per_object(Kind::Catalog, |id| match scan.metastore.remote_source(id)? {
         RemoteSource::Share { provider, share } => {
             Some(row![scan.metastore[id].name(), scan.metastore[*provider].name(), share])
@@ -81,7 +81,7 @@ fn shared_catalogs(scan: &SystemTableScan) -> Result<Vec<Row>> {
 }
 
 /// A grant is shown to whoever may know of either its share or its recipient.
-fn share_grants(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn share_grants(scan: &SystemTableScan) -> Result<()> {
     let metastore = scan.metastore;
     let rows = metastore.children(SecurableId::METASTORE, Kind::Share).flat_map(|id| {
         let granted = metastore[id].share().into_iter().flat_map(|share| &share.recipients);
@@ -92,10 +92,10 @@ fn share_grants(scan: &SystemTableScan) -> Result<Vec<Row>> {
             row![metastore.principal_name(stamp.by), metastore[*to].name(), metastore[id].name(), "SELECT"]
         })
     });
-    Ok(rows.collect())
+    scan.emit(rows)
 }
 
-fn shared_tables(scan: &SystemTableScan) -> Result<Vec<Row>> {
+fn shared_tables(scan: &SystemTableScan) -> Result<()> {
     usage_rows(scan, Kind::is_relation, |shared| {
         let (schema, table) = shared.alias.split_once('.').unwrap_or(("", &shared.alias));
         row![shared.partitions.clone(), yes_no(shared.history), shared.history.then_some(0), schema, table]
@@ -103,11 +103,7 @@ fn shared_tables(scan: &SystemTableScan) -> Result<Vec<Row>> {
 }
 
 /// A row for each shared object of some kinds: its name, the share's name, its `cells` and its comment.
-fn usage_rows(
-    scan: &SystemTableScan,
-    is_wanted: fn(Kind) -> bool,
-    cells: fn(&SharedObject) -> Row,
-) -> Result<Vec<Row>> {
+fn usage_rows(scan: &SystemTableScan, is_wanted: fn(Kind) -> bool, cells: fn(&SharedObject) -> Row) -> Result<()> {
     let metastore = scan.metastore;
     scan.rows_per_object(Kind::Share, |id| {
         let objects = metastore[id].share().into_iter().flat_map(|share| &share.objects);

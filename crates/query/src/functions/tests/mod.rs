@@ -1,6 +1,7 @@
 //! Runs the case files in `tests/cases`, whose format `record.py` there describes.
 
 mod edges;
+mod kernels;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -56,7 +57,7 @@ fn run(runner: &QueryRunner, case: &str) -> Result<Rows> {
         catalog: "main".into(),
         schema: "default".into(),
         now: Timestamp::default(),
-        generate: &|_, _| Ok(Vec::new()),
+        generate: &|_, _, _| Ok(()),
     };
     runner.query(&query, &Scope::default(), &context)?.0.into_rows()
 }

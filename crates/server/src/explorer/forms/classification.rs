@@ -1,6 +1,6 @@
 //! Reviewing the tags that `CLASSIFY` suggests.
 
-use lakeward_catalog::{Kind, Realm};
+use lakeward_catalog::Realm;
 use lakeward_engine::typed::{Classification, ObjectInfo};
 use lakeward_syntax::ast::{Object, ObjectType, Review, Statement};
 use lakeward_types::Result;
@@ -21,7 +21,7 @@ pub static CLASSIFICATION: Dialog<ObjectInfo> = Dialog {
 };
 
 pub fn applies_to(info: &ObjectInfo) -> bool {
-    info.realm == Realm::Unity && (info.kind.is_relation() || info.kind == Kind::Schema)
+    info.realm == Realm::Unity && (info.kind.is_relation() || info.kind.is_container())
 }
 
 /// The value of a suggestion's check box: its tag, its column and its table, as JSON.

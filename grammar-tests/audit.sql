@@ -1,0 +1,7 @@
+-- Valid
+SHOW MEMBERSHIPS OF `my team`;
+RECORD USE OF READ VOLUME ON VOLUME a.b.c BY `ann@example.com` FROM '2026-01-01' TO '2026-01-31';
+
+-- Invalid
+SHOW MEMBERSHIPS ann;
+RECORD USE OF SELECT ON TABLE a.b.c BY ann;
