@@ -28,7 +28,9 @@ impl Script {
         let mut line = String::new();
         for word in text.split_inclusive(' ') {
             if !line.is_empty() && "-- ".len() + line.len() + word.trim_end().len() > WIDTH {
-                self.0 += &script_text::comment(&std::mem::take(&mut line));
+                // The later lines of a list's item are indented.
+let indent = if text.starts_with("* ") { "  " } else { "" };
+self.0 += &script_text::comment(&std::mem::replace(&mut line, indent.to_string()));
             }
             line += word;
         }

@@ -9,7 +9,7 @@ use maud::{Markup, html};
 use super::access::AccessLine;
 
 /// A wider catalog is split into several tables, so that each fits a printed page.
-const SCHEMAS_PER_TABLE: usize = 12;
+const SCHEMAS_PER_TABLE: usize = 10;
 
 /// The letters of a cell, with their meanings and the privileges that they stand for.
 const LETTERS: [(char, &str, &[Privilege]); 5] = [

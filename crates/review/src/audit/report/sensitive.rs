@@ -54,7 +54,7 @@ pub fn seen_in_the_clear(exposure: &Exposure, sensitive: &SensitiveTags) -> Sect
         vec![reader_name(metastore, holder), columns.text(), route, rows.to_string(), metastore.access_via(access)]
     });
     let explanation = "These readers see the true values of columns that have a sensitive tag or a mask. A group stands \
-                       for its members.";
+                       for its members. They see only some rows if a row filter or other data decides which.";
     Section::new("Sensitive columns in the clear", explanation, &["who", "columns", "route", "rows", "via"]).with(rows)
 }
 

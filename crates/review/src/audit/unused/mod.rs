@@ -157,28 +157,26 @@ fn write_statements(metastore: &Metastore, proposals: &[Proposal], wanted: &BTre
 }
 
 fn caveats(evidence: &Evidence, credits: &Credits, unjudged: usize) -> Vec<String> {
-    let mut caveats = vec![
-        "Work that is rarer than the period, such as a yearly report or a restore, and grants that were made late in it."
-            .to_string(),
-        "Future tables: a grant on single tables does not reach the next one in their schema.".to_string(),
-    ];
-    let ordinary =
-        [Privilege::ReadVolume, Privilege::Execute, Privilege::CreateTable, Privilege::Manage, Privilege::ApplyTag];
+    let ordinary = [Privilege::ReadVolume, Privilege::Execute, Privilege::CreateTable, Privilege::Manage, Privilege::ApplyTag];
     let absent = ordinary.into_iter().filter(|privilege| !evidence.judged.contains(*privilege)).map(Privilege::name);
     let absent = Vec::from_iter(absent.chain(["BROWSE", "READ METADATA", "REFRESH"])).join(", ");
-    caveats.push(format!(
-        "The use of {absent} and the like, of hive_metastore, and of anything outside catalogs. That leaves {} \
-         unjudged. What replaces ALL PRIVILEGES leaves these privileges out.",
-        counted(unjudged, "grant")
-    ));
+    let mut caveats = vec![
+        "A grant looks unused if its work is rarer than the period, or if it was made late in it.".to_string(),
+        "A grant on single tables does not reach the tables that are added to their schema later.".to_string(),
+        format!(
+            "These logs do not show the use of {absent} and similar privileges, of hive_metastore, or of objects outside \
+             catalogs. So {} of those kinds went unjudged, and what replaces ALL PRIVILEGES leaves them out.",
+            counted(unjudged, "grant")
+        ),
+    ];
     if evidence.unknown_count > 0 {
         let uses = counted(evidence.unknown_count, "use");
-        caveats.push(format!("What {uses} needed: the principal or the object is not in this metastore."));
+        caveats.push(format!("{uses} named a principal or an object that is not in this metastore."));
     }
     if credits.refused_count > 0 {
         caveats.push(format!(
-            "What {} needed: this metastore would refuse them already. A read through a view looks like that, and so \
-             does a missing group membership.",
+            "{} would be refused by this metastore already. A read through a view is logged like that, but it can also \
+             mean that a group membership is missing here.",
             counted(credits.refused_count, "use")
         ));
     }
