@@ -156,6 +156,7 @@ stories! {
         information_schema_views,
         listings,
         probing,
+        streamed_system_tables,
     }
 }
 

@@ -168,9 +168,16 @@ impl<'a> Binder<'a> {
         self.prepare_tables(|_| true)
     }
 
-    /// Runs a query. It streams the system tables that no subquery reads.
+    /// Notes that the system tables of this plan cannot be streamed.
+    fn store_system_tables_of(&self, plan: &crate::plan::QueryPlan) {
+        if !self.generated_tables.borrow().is_empty() {
+            plan.for_each_generated(&|table| table.must_be_stored.store(true, std::sync::atomic::Ordering::Relaxed));
+        }
+    }
+
+    /// Runs a query. It streams the system tables that need not be stored.
     pub fn run(&self, rows: &BoundRelation) -> Result<RowBlock> {
-        self.prepare_tables(|table| table.is_in_subquery.load(std::sync::atomic::Ordering::Relaxed))?;
+        self.prepare_tables(|table| table.must_be_stored.load(std::sync::atomic::Ordering::Relaxed))?;
         Ok(self.executor.run_generating(&rows.plan, &rows.slots(), self.context.generate)?)
     }
 

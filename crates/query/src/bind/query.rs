@@ -197,6 +197,7 @@ impl Binder<'_> {
                 })
                 .collect::<Result<Vec<_>>>()?;
             let slots = first.columns.fields().iter().filter_map(|field| field.value.as_slot());
+            self.store_system_tables_of(&recursive_term.plan);
             let step = PlanNode::Recursive {
                 slots: first.slots(),
                 recursive_term: recursive_term.plan.extend(slots.zip(values)),

@@ -79,9 +79,7 @@ impl Binder<'_> {
         };
         let slot = self.new_slot();
         let (value, plan) = (value.stored_in(slot), plan.extend([(slot, value)]));
-        if !self.generated_tables.borrow().is_empty() {
-            plan.for_each_generated(&|table| table.is_in_subquery.store(true, std::sync::atomic::Ordering::Relaxed));
-        }
+        self.store_system_tables_of(&plan);
         let subquery =
             Subquery { text, plan, value, mode: wanted, position: self.position.get(), cached_result: OnceLock::new() };
         ScalarExpr::new(ExprKind::Subquery(Arc::new(subquery)), arguments, data_type)

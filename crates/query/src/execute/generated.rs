@@ -55,31 +55,39 @@ impl Stage<'_> {
         stream(table, generate, hints, most, &|rows| Stage { batch: Some(rows), ..*self }.run(plan, needed))
     }
 
-    /// Runs both sides of a join if one is a costly system table. The other runs first, and only the rows that have its
-    /// keys are generated.
-    pub fn narrowed_join_inputs(
+    /// Generates a side of a join that is a costly system table, with only the rows whose keys the other side has.
+    /// Returns the side's number with its rows. The other side is run here for its keys, and again for the join.
+    pub fn narrowed_join_input(
         &self,
         sides: [(&QueryPlan, &Slots); 2],
         kind: JoinType,
         condition: &ScalarExpr,
-    ) -> Result<Option<[RowBlock; 2]>> {
+    ) -> Result<Option<(usize, RowBlock)>> {
         // An outer join keeps the rows of its outer side that match nothing.
         let may_narrow =
             [matches!(kind, JoinType::Inner | JoinType::Right), !matches!(kind, JoinType::Right | JoinType::Full)];
-        let costly = (0..2).filter(|side| may_narrow[*side] && !sides[1 - side].0.correlated).find_map(|side| {
+        let is_repeatable = |plan: &QueryPlan| !plan.correlated && !plan.volatile;
+        let costly = (0..2).filter(|side| may_narrow[*side] && is_repeatable(sides[1 - side].0)).find_map(|side| {
             let is_bare = matches!(*sides[side].0.node, PlanNode::Generated(_));
             Some((side, self.streamed_table(sides[side].0).filter(|table| is_bare && table.is_costly)?))
         });
         let Some((side, table)) = costly else { return Ok(None) };
-        let (other, mut hints) = (self.run(sides[1 - side].0, sides[1 - side].1)?, Vec::new());
-        for (own, key) in condition.conjuncts().iter().filter_map(equal_strings).flat_map(|(a, b)| [(a, b), (b, a)]) {
-            let Some(keys) = other.columns.get(&key) else { continue };
-            let keys = to_values(keys, &DataType::String)?;
+        let ((plan, needed), (other, of_other)) = (sides[side], sides[1 - side]);
+        let conjuncts = condition.conjuncts();
+        let pairs = conjuncts.iter().filter_map(equal_strings).flat_map(|(a, b)| [(a, b), (b, a)]);
+        let pairs = Vec::from_iter(pairs.filter(|(own, key)| needed.contains(own) && of_other.contains(key)));
+        if pairs.is_empty() {
+            return Ok(None);
+        }
+        // The other side may fail by itself and not in the join, where a filter from above removes rows first.
+        let Ok(keys) = self.run(other, &pairs.iter().map(|(_, key)| *key).collect()) else { return Ok(None) };
+        let mut hints = Vec::new();
+        for (own, key) in pairs {
+            let keys = to_values(&keys.column(key)?, &DataType::String)?;
             let distinct = BTreeSet::from_iter(keys.iter().filter(|key| !key.is_null()).map(ValueExt::text));
             hints.extend(table.equality(own, || distinct.into_iter().map(String::from).collect()));
         }
-        let narrowed = self.stream(sides[side].0, sides[side].1, usize::MAX, hints)?;
-        Ok(Some(if side == 0 { [narrowed, other] } else { [other, narrowed] }))
+        Ok(Some((side, self.stream(plan, needed, usize::MAX, hints)?)))
     }
 }
 

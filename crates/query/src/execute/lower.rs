@@ -133,6 +133,14 @@ impl<'a> PlanLowerer<'a> {
                 let keys = keys.iter().map(|key| self.sort_key(key, &input)).collect::<Result<_>>()?;
                 input.sort(keys)
             }
+            // The rows that a limit discards must not be computed, since that may fail.
+            PlanNode::Limit { input, skip, fetch }
+                if let PlanNode::Extend { input: rows, values } = &*input.node
+                    && self.stage.streamed_table(input).is_some() =>
+            {
+                let input = PlanNode::Limit { input: rows.clone(), skip: *skip, fetch: *fetch }.into();
+                self.lower(&PlanNode::Extend { input, values: values.clone() }.into(), needed)
+            }
             // DataFusion's sort does not support a limit of 0.
             PlanNode::Limit { input, fetch: Some(0), .. } if self.stage.streamed_table(input).is_none() => {
                 self.lower(input, needed)?.wrap(|input| {
@@ -190,11 +198,13 @@ impl<'a> PlanLowerer<'a> {
         let arguments: Slots =
             for_left.iter().copied().filter(|slot| both_per_argument_set && !is_column(slot)).collect();
         for_right.extend(&arguments);
-        let (left, right) =
-            match self.stage.narrowed_join_inputs([(sides[0], &for_left), (sides[1], &for_right)], kind, on)? {
-                Some([left, right]) => (self.scan(left)?, self.scan(right)?),
-                None => (self.lower(sides[0], &for_left)?, self.lower(sides[1], &for_right)?),
-            };
+        let inputs = [(sides[0], &for_left), (sides[1], &for_right)];
+        let narrowed = self.stage.narrowed_join_input(inputs, kind, on)?;
+        let input = |side: usize| match &narrowed {
+            Some((own, rows)) if *own == side => self.scan(rows.clone()),
+            _ => self.lower(inputs[side].0, inputs[side].1),
+        };
+        let (left, right) = (input(0)?, input(1)?);
         let mut on = self.condition(on, &|slot| if of_right.contains(&slot) { &right } else { &left }.column(slot))?;
         if both_per_argument_set {
             on = left.column(Slot::ArgumentSet)?.eq(right.column(Slot::ArgumentSet)?).and(on);

@@ -10,21 +10,23 @@ use super::{Slot, Slots};
 use crate::values::arrays::to_array;
 use crate::{EqualityFilter, RelationId};
 
-/// Usually its rows are generated as the plan reads them. A subquery runs where the generator cannot be reached, so the
-/// rows that one reads are stored before the plan starts.
+/// One mention of a system table in a statement. Usually its rows are generated as the plan reads them.
 pub(crate) struct GeneratedTable {
     pub relation: RelationId,
     pub columns: Vec<(Slot, ResultColumn)>,
+    /// Whether its rows take so long to make that a join should first find which of them it needs.
     pub is_costly: bool,
-    pub is_in_subquery: AtomicBool,
+    /// Whether its rows are stored before the plan starts. A subquery runs where the generator cannot be reached, and
+    /// a recursive CTE reads the same rows many times.
+    pub must_be_stored: AtomicBool,
     pub stored: OnceLock<RowBlock>,
     equalities: Mutex<Vec<EqualityFilter>>,
 }
 
 impl GeneratedTable {
     pub fn new(relation: RelationId, columns: Vec<(Slot, ResultColumn)>, is_costly: bool) -> Self {
-        let (is_in_subquery, stored, equalities) = Default::default();
-        Self { relation, columns, is_costly, is_in_subquery, stored, equalities }
+        let (must_be_stored, stored, equalities) = Default::default();
+        Self { relation, columns, is_costly, must_be_stored, stored, equalities }
     }
 
     /// The filter that restricts a slot to these values, if the slot is one of its columns.
