@@ -4,9 +4,8 @@ use std::io::{self, Write};
 
 const GROUPS: usize = 5_000;
 const USERS: usize = 10_000;
-const CATALOGS: usize = 20;
 const SCHEMAS_IN_CATALOG: usize = 50;
-/// One in twenty is a view, so there are 100,000 tables and views in all.
+/// One in twenty is a view.
 const TABLES_IN_SCHEMA: usize = 100;
 
 pub const WIDE_GRANT: &str = "GRANT USE SCHEMA, SELECT ON CATALOG area0 TO `account users`;";
@@ -17,7 +16,8 @@ const RULES: &str = "CREATE GOVERNED TAG pii; CREATE GOVERNED TAG land;
 CREATE FUNCTION main.default.redact(value STRING) RETURN if(is_account_group_member('team100'), value, NULL);
 CREATE FUNCTION main.default.at_home(land STRING) RETURN land = 'NL' OR is_account_group_member('team101');";
 
-pub fn write(out: &mut impl Write) -> io::Result<()> {
+/// Writes a company with this many tables and views, a multiple of 5,000.
+pub fn write(tables: usize, out: &mut impl Write) -> io::Result<()> {
     let mut random = fastrand::Rng::with_seed(3);
     for group in 0..GROUPS {
         writeln!(out, "CREATE GROUP team{group};")?;
@@ -32,7 +32,7 @@ pub fn write(out: &mut impl Write) -> io::Result<()> {
         }
     }
     writeln!(out, "{RULES}")?;
-    for catalog in (0..CATALOGS).map(|number| format!("area{number}")) {
+    for catalog in (0..tables / (SCHEMAS_IN_CATALOG * TABLES_IN_SCHEMA)).map(|number| format!("area{number}")) {
         let (on, everyone) = (format!("ON CATALOG {catalog}"), "TO `account users`");
         writeln!(out, "CREATE CATALOG {catalog}; GRANT USE CATALOG {on} {everyone};")?;
         let columns = "FOR TABLES MATCH COLUMNS has_tag";
@@ -67,6 +67,20 @@ fn schema(name: &str, random: &mut fastrand::Rng, out: &mut impl Write) -> io::R
                 writeln!(out, "SET TAG ON COLUMN {table}.{column} {tag};")?;
             }
         }
+    }
+    Ok(())
+}
+
+/// Writes an export of the audit log, in which each user reads 20 tables of the first 100,000 again and again.
+pub fn write_audit_log(events: usize, out: &mut impl Write) -> io::Result<()> {
+    let mut random = fastrand::Rng::with_seed(4);
+    writeln!(out, "event_date,user_identity,action_name,request_params,response")?;
+    for _ in 0..events {
+        let (user, day) = (random.usize(..USERS), random.usize(1..=28));
+        let table = (user * 97 + random.usize(..20)) % 100_000;
+        let name = format!("area{}.topic{}.t{}", table / 5_000, table / 100 % 50, table % 100);
+        write!(out, r#"2026-02-{day:02},"{{""email"":""user{user}@example.com""}}",getTable,"#)?;
+        writeln!(out, r#""{{""full_name_arg"":""{name}""}}","{{""status_code"":200}}""#)?;
     }
     Ok(())
 }

@@ -1,46 +1,49 @@
 //! One read decision, by Lakeward's metastore and by Cedar on the same grants.
 
 use std::collections::{HashMap, HashSet};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use cedar_policy::{
     Authorizer, Context, Decision, Entities, Entity, EntityUid, PolicySet, Request, RestrictedExpression,
 };
-use lakeward_catalog::{Action, Kind, Metastore, PrincipalId, PrincipalKind, Privilege, SecurableId, Stamp};
+use lakeward_catalog::{Action, Audience, Kind, Metastore, PrincipalId, PrincipalKind, Privilege, SecurableId, Stamp};
 
+use crate::process::{Timing, median, report};
 use crate::workload::{SCHEMAS_IN_CATALOG, TABLES_IN_SCHEMA, Workload};
 
 const QUESTIONS: usize = 200_000;
 const POLICY: &str = "permit (principal, action, resource) when { \
     principal in resource.schema.catalog.readers && principal in resource.schema.readers && principal in resource.readers };";
 
-pub struct Timings {
-    pub lakeward: Duration,
-    pub cedar: Duration,
-    pub allowed: usize,
-}
-
-pub fn measure(workload: &Workload) -> Result<Timings> {
+/// Prints the rows for decisions of which half are allowed.
+pub fn measure(workload: &Workload) -> Result<()> {
     let mut random = fastrand::Rng::with_seed(2);
     let (users, tables) = (workload.group_of_user.len(), workload.group_of_table.len());
-    let questions: Vec<_> = (0..QUESTIONS).map(|_| (random.usize(..users), random.usize(..tables))).collect();
-    let ((lakeward, ours), (cedar, theirs)) = (by_lakeward(workload, &questions)?, by_cedar(workload, &questions)?);
-    ensure!(ours == theirs, "Lakeward and Cedar disagree");
-    Ok(Timings { lakeward, cedar, allowed: ours.into_iter().filter(|allowed| *allowed).count() })
-}
-
-/// The time of one answer in the fastest of three rounds, and the answers.
-fn timed<Q>(questions: &[Q], answer: impl Fn(&Q) -> bool) -> (Duration, Vec<bool>) {
-    let round = |_| {
-        let start = Instant::now();
-        let answers = questions.iter().map(&answer).collect();
-        (start.elapsed() / QUESTIONS as u32, answers)
+    let mut draw = |is_allowed| {
+        let mut pairs = std::iter::repeat_with(|| (random.usize(..users), random.usize(..tables)));
+        pairs.find(|(user, table)| workload.can_read(*user, *table) == is_allowed).unwrap_or_default()
     };
-    (0..3).map(round).min().unwrap_or_default()
+    let mut questions = Vec::from_iter((0..QUESTIONS).map(|number| draw(number % 2 == 0)));
+    random.shuffle(&mut questions);
+    let expected = Vec::from_iter(questions.iter().map(|(user, table)| workload.can_read(*user, *table)));
+    let ([plain, with_reasons], cedar) =
+        (by_lakeward(workload, &questions, &expected)?, by_cedar(workload, &questions, &expected)?);
+    report("One read decision among 100,000 tables, half of them allowed", plain, "Cedar", cedar);
+    report("The same, with the reason for each check as text", with_reasons, "Cedar", cedar);
+    Ok(())
 }
 
-fn by_lakeward(workload: &Workload, questions: &[(usize, usize)]) -> Result<(Duration, Vec<bool>)> {
+/// The time of one answer. Every answer must be the expected one.
+fn timed<Q>(questions: &[Q], expected: &[bool], answer: impl Fn(&Q) -> bool) -> Result<Timing> {
+    median(5, || {
+        let start = Instant::now();
+        ensure!(questions.iter().map(&answer).eq(expected.iter().copied()), "a decision is wrong");
+        Ok(start.elapsed() / QUESTIONS as u32)
+    })
+}
+
+fn by_lakeward(workload: &Workload, questions: &[(usize, usize)], expected: &[bool]) -> Result<[Timing; 2]> {
     let stamp = Stamp { by: Some(PrincipalId::ADMIN), at: Default::default(), origin: None };
     let mut metastore = Metastore::new(stamp.at);
     let directory = &mut metastore.directory;
@@ -80,10 +83,22 @@ fn by_lakeward(workload: &Workload, questions: &[(usize, usize)]) -> Result<(Dur
         tables.push(add(schema, Kind::Table, table, Privilege::Select, groups[*readers]));
     }
     let questions: Vec<_> = questions.iter().map(|(user, table)| (users[*user], tables[*table])).collect();
-    Ok(timed(&questions, |(user, table)| metastore.allows(*user, Action::Use(Privilege::Select), *table)))
+    let read = Action::Use(Privilege::Select);
+    let explain = |(user, table): &(PrincipalId, SecurableId)| {
+        let decision = metastore.decide(*user, read, *table);
+        decision
+            .checks
+            .iter()
+            .for_each(|check| drop(std::hint::black_box(metastore.reason(check, Audience::Unrestricted))));
+        decision.is_allowed()
+    };
+    Ok([
+        timed(&questions, expected, |(user, table)| metastore.allows(*user, read, *table))?,
+        timed(&questions, expected, explain)?,
+    ])
 }
 
-fn by_cedar(workload: &Workload, questions: &[(usize, usize)]) -> Result<(Duration, Vec<bool>)> {
+fn by_cedar(workload: &Workload, questions: &[(usize, usize)], expected: &[bool]) -> Result<Timing> {
     let uid = |kind: &str, number: usize| -> Result<EntityUid> { Ok(format!("{kind}::\"{number}\"").parse()?) };
     let (everyone, outer_of): (_, HashMap<_, _>) = (uid("Everyone", 0)?, workload.nestings().collect());
     let mut entities = vec![Entity::new_no_attrs(everyone.clone(), HashSet::new())];
@@ -120,7 +135,7 @@ fn by_cedar(workload: &Workload, questions: &[(usize, usize)]) -> Result<(Durati
         Ok(Request::new(uid("User", *user)?, uid("Action", 0)?, uid("Table", *table)?, Context::empty(), None)?)
     };
     let requests = questions.iter().map(request).collect::<Result<Vec<_>>>()?;
-    Ok(timed(&requests, |request| {
+    timed(&requests, expected, |request| {
         authorizer.is_authorized(request, &policies, &entities).decision() == Decision::Allow
-    }))
+    })
 }

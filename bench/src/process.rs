@@ -14,15 +14,51 @@ pub fn time(command: &mut Command) -> Result<Duration> {
 
 pub fn time_to_status(command: &mut Command, expected: i32) -> Result<Duration> {
     let start = Instant::now();
-    let status = command.stdout(Stdio::null()).status()?;
+    let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status()?;
     ensure!(status.code() == Some(expected), "{command:?} ended with {status}");
     Ok(start.elapsed())
 }
 
-pub fn median(rounds: usize, mut measure: impl FnMut() -> Result<Duration>) -> Result<Duration> {
+/// The median of some rounds, and the range of the middle four fifths. With fewer than ten, it is the range of them all.
+#[derive(Clone, Copy)]
+pub struct Timing {
+    pub median: Duration,
+    low: Duration,
+    high: Duration,
+}
+
+impl From<Duration> for Timing {
+    fn from(only: Duration) -> Self {
+        Self { median: only, low: only, high: only }
+    }
+}
+
+impl std::fmt::Display for Timing {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs")].into_iter();
+        let (unit, name) =
+            units.chain([(1e-9, "ns")]).find(|(unit, _)| self.median.as_secs_f64() >= *unit).unwrap_or((1e-9, "ns"));
+        let [median, low, high] = [self.median, self.low, self.high].map(|time| time.as_secs_f64() / unit);
+        let digits = usize::from(median < 20.0);
+        write!(f, "{median:.digits$} {name}")?;
+        if low < high { write!(f, " ({low:.digits$} to {high:.digits$})") } else { Ok(()) }
+    }
+}
+
+/// Measures something several times.
+pub fn median(rounds: usize, mut measure: impl FnMut() -> Result<Duration>) -> Result<Timing> {
     let mut times = (0..rounds).map(|_| measure()).collect::<Result<Vec<_>>>()?;
     times.sort();
-    Ok(times[rounds / 2])
+    Ok(Timing { median: times[rounds / 2], low: times[rounds / 10], high: times[rounds - 1 - rounds / 10] })
+}
+
+/// Prints one row of the table.
+pub fn report(work: &str, ours: impl Into<Timing>, baseline: &str, theirs: impl Into<Timing>) {
+    let (ours, theirs) = (ours.into(), theirs.into());
+    let ratio = ours.median.as_secs_f64() / theirs.median.as_secs_f64();
+    let relation =
+        if ratio < 0.5 { format!("{:.0} times faster", 1.0 / ratio) } else { format!("{ratio:.1} times as long") };
+    println!("| {work} | {ours} | {baseline}: {theirs} | {relation} |");
 }
 
 /// A running Lakeward that has loaded a script, and answers a statement at a time.
@@ -45,17 +81,16 @@ impl Conversation {
         Ok(Self { child, input, output: BufReader::new(output) })
     }
 
-    /// The time of one answer. Several are asked for at once, since waking a process takes longer than most of them.
-    pub fn ask(&mut self, statement: &str) -> Result<Duration> {
-        const AT_ONCE: u32 = 50;
+    /// The time of one answer, when it is asked for several times at once. Waking a process takes longer than many answers.
+    pub fn ask(&mut self, statement: &str, at_once: u32) -> Result<Duration> {
         let start = Instant::now();
-        self.input.write_all(format!("{statement};\n").repeat(AT_ONCE as usize).as_bytes())?;
-        for _ in 0..AT_ONCE {
+        self.input.write_all(format!("{statement};\n").repeat(at_once as usize).as_bytes())?;
+        for _ in 0..at_once {
             let mut answer = String::new();
             self.output.read_line(&mut answer)?;
             ensure!(answer.contains(r#""rows":[["#), "{statement} gave {answer}");
         }
-        Ok(start.elapsed() / AT_ONCE)
+        Ok(start.elapsed() / at_once)
     }
 
     /// Ends it, and gives the most memory that it used, in MiB.
@@ -71,7 +106,7 @@ impl Conversation {
 }
 
 /// The time from Tab to the completed name, in the shell on a terminal.
-pub fn completion(lakeward: &Path, script: &Path, rounds: usize) -> Result<Duration> {
+pub fn completion(lakeward: &Path, script: &Path, rounds: usize) -> Result<Timing> {
     let (mut terminal, line) = pty_process::blocking::open()?;
     let home = tempfile::tempdir()?;
     let command = pty_process::blocking::Command::new(lakeward).arg("--init").arg(script);
@@ -88,8 +123,8 @@ pub fn completion(lakeward: &Path, script: &Path, rounds: usize) -> Result<Durat
     };
     exchange("", "main.default> ")?;
     let took = median(rounds, || {
-        exchange("DESCRIBE c0.s7.t42.reg", "t42.reg")?;
-        let took = exchange("\t", "ion")?;
+        exchange("DESCRIBE area0.topic7.t42.ph", "t42.ph")?;
+        let took = exchange("\t", "one")?;
         // Ctrl-U erases the line.
         exchange("\x15", "\x1b[K")?;
         Ok(took)

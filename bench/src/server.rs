@@ -12,8 +12,7 @@ use serde_json::{Value, json};
 use ureq::Agent;
 use ureq::http::Request;
 
-use crate::process::{median, time};
-use crate::report;
+use crate::process::{Timing, median, report, time};
 
 const MINILAKE: &str = "minilake==1.9.0";
 const UC: &str = "/api/2.1/unity-catalog";
@@ -22,10 +21,10 @@ const LOAD_TIME: Duration = Duration::from_secs(60);
 const ENDLESS_QUERY: &str = "SELECT count(*) FROM range(1000000000000) WHERE id % 7 = 9";
 
 /// A server's process, which ends when this is dropped.
-struct Server {
+pub struct Server {
     process: Child,
     url: String,
-    token: String,
+    pub token: String,
 }
 
 impl Drop for Server {
@@ -35,10 +34,10 @@ impl Drop for Server {
 }
 
 /// One connection to a server.
-struct Client<'a>(&'a Server, Agent);
+pub struct Client<'a>(&'a Server, Agent);
 
 impl Server {
-    fn lakeward(program: &Path, arguments: &[&str]) -> Result<Self> {
+    pub fn lakeward(program: &Path, arguments: &[&str]) -> Result<Self> {
         let mut command = Command::new(program);
         command.args(["serve", "--port", "0", "--format", "json"]).args(arguments);
         let (mut process, mut line) = (command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?, String::new());
@@ -64,7 +63,7 @@ impl Server {
         Ok(server)
     }
 
-    fn client(&self) -> Client<'_> {
+    pub fn client(&self) -> Client<'_> {
         Client(self, Agent::config_builder().proxy(None).build().into())
     }
 }
@@ -77,7 +76,7 @@ fn install_minilake(folder: &Path) -> Result<PathBuf> {
 
 impl Client<'_> {
     /// The reply to a request that must succeed, with the time until its last byte.
-    fn timed(&self, method: &str, path: &str, body: &Value) -> Result<(Vec<u8>, Duration)> {
+    pub fn timed(&self, method: &str, path: &str, body: &Value) -> Result<(Vec<u8>, Duration)> {
         let request = Request::builder().method(method).uri(format!("{}{path}", self.0.url));
         let request = request.header("Authorization", format!("Bearer {}", self.0.token));
         let (request, start) = (request.header("Content-Type", "application/json"), Instant::now());
@@ -86,7 +85,7 @@ impl Client<'_> {
         Ok((response.with_context(|| format!("{method} {path}"))?.body_mut().read_to_vec()?, start.elapsed()))
     }
 
-    fn call(&self, method: &str, path: &str, body: &Value) -> Result<Value> {
+    pub fn call(&self, method: &str, path: &str, body: &Value) -> Result<Value> {
         Ok(serde_json::from_slice(&self.timed(method, path, body)?.0)?)
     }
 
@@ -100,7 +99,7 @@ impl Client<'_> {
         Ok(self.timed("PATCH", &format!("{UC}/permissions/table/{table}"), &changes)?.1)
     }
 
-    fn sql(&self, statement: &str, wait: &str) -> Result<Value> {
+    pub fn sql(&self, statement: &str, wait: &str) -> Result<Value> {
         self.call(
             "POST",
             "/api/2.0/sql/statements",
@@ -127,7 +126,7 @@ impl Client<'_> {
     }
 
     /// The median times of a lookup and of a grant, and of a request that does nothing.
-    fn measure(&self) -> Result<[Duration; 3]> {
+    fn measure(&self) -> Result<[Timing; 3]> {
         let (table, mut actions) = ("bench.sales.orders", ["add", "remove"].into_iter().cycle());
         Ok([
             median(2001, || self.look_up(table))?,

@@ -33,6 +33,13 @@ impl Workload {
         Self { groups, group_of_user, group_of_schema, group_of_table }
     }
 
+    /// Whether a user is in the groups of both a table and its schema.
+    pub fn can_read(&self, user: usize, table: usize) -> bool {
+        let own = self.group_of_user[user];
+        let is_in = |group: usize| group <= own && group / GROUP_DEPTH == own / GROUP_DEPTH;
+        is_in(self.group_of_table[table]) && is_in(self.group_of_schema[table / TABLES_IN_SCHEMA])
+    }
+
     /// Each group that is in another, with that other.
     pub fn nestings(&self) -> impl Iterator<Item = (usize, usize)> {
         (0..self.groups).filter(|group| group % GROUP_DEPTH > 0).map(|group| (group, group - 1))
