@@ -129,6 +129,11 @@ impl Directory {
         self.get_mut(id).display_name = Some(name);
     }
 
+    /// The principal of this name, or the error that says that there is none.
+    pub fn require(&self, name: &str) -> lakeward_types::Result<PrincipalId> {
+        self.find(name).ok_or_else(|| self.not_found(name))
+    }
+
     /// The error for a name that [`Self::find`] does not know.
     pub fn not_found(&self, name: &str) -> Error {
         let error = class::PRINCIPAL_DOES_NOT_EXIST.error(format!("Could not find principal with name {name}."));

@@ -26,8 +26,8 @@ pub struct LeaverArguments {
 /// Prints the lists, and with `--to` the script.
 pub fn execute(arguments: &LeaverArguments, console: &Console) -> Result<(), CommandError> {
     arguments.source.read(&Printer::new(console, OutputOptions::default()), |session| {
-        let metastore = session.metastore();
-        let leaver = Leaver::new(&metastore, principal(&metastore, &arguments.leaver)?);
+        let (metastore, snapshot) = (session.metastore(), session.snapshot());
+        let leaver = Leaver::new(&snapshot, principal(&metastore, &arguments.leaver)?);
         let sections = leaver.memberships().into_iter().chain(leaver.consequences());
         let Some(heir) = &arguments.to else {
             return Ok(console.print(&Vec::from_iter(sections.map(|one| listing(&one, console.width()))).join("\n"))?);

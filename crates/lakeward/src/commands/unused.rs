@@ -26,7 +26,7 @@ pub fn execute(arguments: &UnusedArguments, console: &Console) -> Result<(), Com
         let Some(unused) = UnusedGrants::of(&session.snapshot(), first_day) else {
             let since = first_day.map(|day| format!(" since {day}")).unwrap_or_default();
             return Err(CommandError::Usage(format!(
-                "no use is recorded{since}, so no grant can be judged\nhint: give `lakeward import` an export of \
+                "no use of this metastore is recorded{since}, so no grant can be judged\nhint: give `lakeward import` an export of \
                  system.access.audit or system.access.table_lineage, and name its SQL here too"
             )));
         };

@@ -79,7 +79,7 @@ pub fn compare(snapshot: &Snapshot, pair: [PrincipalId; 2], within: Option<Secur
     all.sort_by_key(|((side, _), effects)| (*side, std::cmp::Reverse(effects.objects.count)));
     let [one, other] = pair.map(|who| shown_name(metastore, who));
     let explanation = match all.is_empty() {
-        true => format!("{one} and {other} can do and see the same."),
+        true => format!("{one} and {other} can do and see the same today."),
         false => format!("What only one of {one} and {other} can do or see, by cause."),
     };
     let rows = all.into_iter().map(|((side, cause), Effects { what, objects, example, .. })| {

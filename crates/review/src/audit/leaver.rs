@@ -3,34 +3,28 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lakeward_catalog::{Action, Check, Kind, Membership, Metastore, PrincipalId, Right, SecurableId, Stamp};
-use lakeward_syntax::ast::Verb;
+use lakeward_catalog::{Check, Kind, Membership, Metastore, PrincipalId, Right, SecurableId};
+use lakeward_engine::Snapshot;
 use lakeward_types::{Class, Result};
 
-use super::definitions::definition_checks;
-use super::script::{Permission, Script, transfer};
+use super::breakage::{Breakage, breakages, repair};
+use super::script::{Script, transfer};
 use super::section::{Section, Tally, governed_objects, shown_name};
 use crate::wording::counted;
 
 /// A principal who is to be removed.
 pub struct Leaver<'m> {
+    snapshot: &'m Snapshot<'m>,
     metastore: &'m Metastore,
     who: PrincipalId,
     owned: Vec<SecurableId>,
 }
 
-/// Something that works now, and does not in another state of the metastore.
-struct Breakage {
-    object: SecurableId,
-    /// The share through which it is read, if it is the sharing that breaks.
-    share: Option<SecurableId>,
-    /// The rights that are missing. There are none if a mask or row filter is in the way.
-    gaps: Vec<Check>,
-}
-
 impl<'m> Leaver<'m> {
-    pub fn new(metastore: &'m Metastore, who: PrincipalId) -> Self {
-        Self { metastore, who, owned: metastore.everything().filter(|id| metastore[*id].owner == Some(who)).collect() }
+    pub fn new(snapshot: &'m Snapshot<'m>, who: PrincipalId) -> Self {
+        let metastore = snapshot.metastore();
+        let owned = metastore.everything().filter(|id| metastore[*id].owner == Some(who)).collect();
+        Self { snapshot, metastore, who, owned }
     }
 
     /// Their groups, and for a group, its members.
@@ -80,28 +74,14 @@ impl<'m> Leaver<'m> {
         let mut after = metastore.clone();
         self.owned.iter().for_each(|id| after[*id].set_owner(heir, None));
         let mut after = self.without_them(after);
-        let stamp = Stamp { by: None, at: Default::default(), origin: None };
+
         script.comment(&format!(
             "This hands {} from {name} to {heir_name}. Run it as a metastore admin, before {name} is removed. \
              `lakeward diff --after` shows who gains access by it.",
             counted(self.owned.len(), "object")
         ));
-        let mut granted = BTreeSet::new();
-        for Breakage { object, share, gaps } in self.breakages(&after) {
-            let missing = gaps.iter().filter_map(|gap| {
-                let Right::Privilege(privilege) = gap.right else { return None };
-                let (privilege, on) = after.narrowest_grant(privilege, gap.on)?;
-                Some(Permission { on, principal: gap.principal, privilege }).filter(|_| gap.principal != self.who)
-            });
-            let new = Vec::from_iter(missing.filter(|permission| granted.insert(*permission)));
-            if !new.is_empty() {
-                script.paragraph(&format!("So that {} keeps working:", metastore.sql_object(share.unwrap_or(object))));
-            }
-            for permission in new {
-                script.statement(&permission.statement(Verb::Grant, metastore));
-                after[permission.on].grant(permission.principal, permission.privilege, &stamp);
-            }
-        }
+        script.note_isolated_catalogs(metastore);
+        repair(metastore, &mut after, |principal| principal != self.who, &mut script);
         if !self.owned.is_empty() {
             script.paragraph("The objects:");
         }
@@ -121,38 +101,12 @@ impl<'m> Leaver<'m> {
         metastore
     }
 
-    /// The views, functions and pipelines that cannot run in the other state, and the objects that are no longer shared.
-    fn breakages(&self, after: &Metastore) -> Vec<Breakage> {
-        let (before, mut found) = (self.metastore, Vec::new());
-        for object in before.everything().filter(|id| before[*id].definition().is_some()) {
-            let (now, then) = (definition_gaps(before, object), definition_gaps(after, object));
-            if now.is_empty() && !then.is_empty() {
-                found.push(Breakage { object, share: None, gaps: then });
-            }
-        }
-        for share in before.children(SecurableId::METASTORE, Kind::Share) {
-            let is_served =
-                |metastore: &Metastore, id| metastore.recipients_reading(id).iter().any(|one| one.1 == share);
-            let held = before[share].share().into_iter().flat_map(|share| &share.objects);
-            for object in held.flat_map(|shared| before.subtree(shared.id)) {
-                if is_served(before, object) && !is_served(after, object) {
-                    let decision = after[share].owner.zip(after[object].kind.use_privilege());
-                    let decision =
-                        decision.map(|(owner, privilege)| after.decide(owner, Action::Use(privilege), object));
-                    let gaps = decision.iter().flat_map(|decision| decision.gaps().cloned()).collect();
-                    found.push(Breakage { object, share: Some(share), gaps });
-                }
-            }
-        }
-        found
-    }
-
     /// A row for each thing that breaks, with the masks, row filters and policies that call a broken function.
     fn breakage_rows(&self, after: &Metastore) -> Vec<Vec<String>> {
         let (metastore, mut rows) = (self.metastore, Vec::new());
         let mut add = |kind: &str, name: String, why: String| rows.push(vec![kind.to_string(), name, why]);
         let (mut broken, mut unshared) = (BTreeSet::new(), BTreeMap::<_, Tally>::new());
-        for Breakage { object, share, gaps } in self.breakages(after) {
+        for Breakage { object, share, gaps } in breakages(metastore, after) {
             match share {
                 Some(share) => unshared.entry(share).or_default().add(|| metastore.full_name(object)),
                 None => {
@@ -196,7 +150,36 @@ impl<'m> Leaver<'m> {
                 }
             }
         }
+        rows.extend(self.membership_tests().into_iter().chain(self.emptied_owners()));
         rows
+    }
+
+    /// For a group, a row for the objects whose masks, row filters or own SQL ask who is in it.
+    fn membership_tests(&self) -> Option<Vec<String>> {
+        let (metastore, exposure, mut testing) = (self.metastore, self.snapshot.exposure(), Tally::default());
+        let objects = governed_objects(metastore).filter(|_| metastore.directory[self.who].kind.is_group());
+        for id in objects.filter(|id| !metastore.has_no_dependencies(*id)) {
+            if exposure.reader_attributes(id).groups.contains(&self.who) {
+                testing.add(|| metastore.full_name(id));
+            }
+        }
+        let why = "What they show depends on who is in the group, so its members may see more or less.";
+        (testing.count > 0).then(|| vec!["MEMBERSHIP TEST".into(), testing.text(), why.into()])
+    }
+
+    /// A row for each group that owns something, and would have nobody left to act as its owner.
+    fn emptied_owners(&self) -> Vec<Vec<String>> {
+        let (metastore, directory) = (self.metastore, &self.metastore.directory);
+        let after = self.without_them(metastore.clone()).directory;
+        let is_emptied = |group: &PrincipalId| {
+            after.everyone_in([*group]).iter().all(|id| after[*id].kind.is_group() || after[*id].is_deactivated)
+        };
+        let row = |group| {
+            let count = metastore.everything().filter(|id| metastore[*id].owner == Some(group)).count();
+            let why = format!("It owns {}, and would have no member left.", counted(count, "object"));
+            (count > 0).then(|| vec!["GROUP".into(), shown_name(metastore, group), why])
+        };
+        directory.groups_of(self.who).map(|one| one.group).filter(is_emptied).filter_map(row).collect()
     }
 
     fn why(&self, object: SecurableId, gaps: &[Check]) -> String {
@@ -212,9 +195,4 @@ impl<'m> Leaver<'m> {
             _ => format!("{effect}: {}.", crate::wording::missing_right(metastore, gap)),
         }
     }
-}
-
-/// What keeps the SQL of a view, function or pipeline from running, whoever asks for it.
-fn definition_gaps(metastore: &Metastore, id: SecurableId) -> Vec<Check> {
-    definition_checks(metastore, id).filter(|check| !check.held).collect()
 }

@@ -6,6 +6,7 @@
 //! - [`Leaver`]: what a principal owns, what would break without them, and how to hand it over.
 //! - [`compare`]: why one principal can do what another cannot.
 
+mod breakage;
 mod compare;
 mod definitions;
 mod leaver;

@@ -11,6 +11,7 @@ use lakeward_engine::typed::{LackedRight, RightsLender};
 use lakeward_engine::{MetastoreSnapshot, Session};
 use lakeward_syntax::ast::{Statement, Verb};
 
+use super::breakage::repair;
 use super::script::{Permission, Script, transfer};
 use super::section::shown_name;
 use crate::wording::counted;
@@ -80,6 +81,14 @@ impl Needs {
             text.filter(|text| previous.as_ref() != Some(text)).inspect(|text| script.paragraph(text));
             need.statement.iter().for_each(|statement| script.statement(statement));
         }
+        // A view or a share that the job takes over reads with the rights of its new owner from then on.
+        let is_new_owner = |who| {
+            kept.iter().any(|need| (need.lacked.given.principal, &need.lacked.given.right) == (who, &Right::Ownership))
+        };
+        if kept.iter().any(|need| need.lacked.given.right == Right::Ownership) {
+            let may_gain = |who| is_new_owner(who) && before.directory.all().any(|known| known == who);
+            repair(&before, &mut Metastore::clone(&first.metastore), may_gain, &mut script);
+        }
         Ok(Self { script, is_enough })
     }
 }
@@ -136,7 +145,7 @@ fn summary(user: &str, needs: &[&Need], first: &Trial, is_proved: bool) -> Strin
         _ if needs.iter().any(|need| need.statement.is_none()) => {
             format!("{user} cannot run the job, because part of it takes an admin. The rest needs {statements}.")
         }
-        _ => format!("{user} can run the job after {statements}."),
+        _ => format!("{user} can run the job after {statements}, which an owner or an admin must run."),
     }
 }
 

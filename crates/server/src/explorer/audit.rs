@@ -74,7 +74,7 @@ fn script(script: &Script) -> Markup {
 /// The principal that a field names.
 fn principal(visit: &Visit, metastore: &Metastore, field: &str) -> Result<PrincipalId> {
     let name = visit.required(field, "a user, service principal or group")?;
-    metastore.directory.find(name).ok_or_else(|| metastore.directory.not_found(name))
+    metastore.directory.require(name)
 }
 
 fn with_report<T>(visit: &Visit, show: impl FnOnce(&Report) -> T) -> T {
@@ -210,8 +210,8 @@ pub fn leaver(visit: &mut Visit) -> Result<Reply> {
 
 pub fn leaver_part(visit: &mut Visit) -> Result<Reply> {
     part(visit, |visit| {
-        let metastore = visit.session.metastore();
-        let leaver = Leaver::new(&metastore, principal(visit, &metastore, "principal")?);
+        let (metastore, snapshot) = (visit.session.metastore(), visit.session.snapshot());
+        let leaver = Leaver::new(&snapshot, principal(visit, &metastore, "principal")?);
         let handover =
             visit.query("heir").map(|_| leaver.handover(principal(visit, &metastore, "heir")?)).transpose()?;
         Ok(html! {

@@ -52,3 +52,38 @@ fn a_name_cannot_end_a_comment_or_a_statement() {
     let check = "DESCRIBE CATALOG main; DESCRIBE SHARE outbound";
     folder.run(&["firm.sql", "--var", "heir=h", "names.sql", "handover.sql", "-c", check]).check(0, &["h; -- \\"]);
 }
+
+#[test]
+fn what_runs_as_them_keeps_working_after_the_script() {
+    let cases = [
+        (
+            "GRANT MODIFY ON TABLE shop.sales.costs TO olga; GRANT USE SCHEMA ON SCHEMA shop.marts TO ann; USE shop.sales;
+            CREATE PROCEDURE shop.marts.p() LANGUAGE SQL SQL SECURITY DEFINER AS BEGIN INSERT INTO `Costs` VALUES (1); END;
+            ALTER PROCEDURE shop.marts.p OWNER TO olga; GRANT EXECUTE ON PROCEDURE shop.marts.p TO ann",
+            "SET SESSION AUTHORIZATION ann; CALL shop.marts.p()",
+            "shop.marts.p",
+        ),
+        (
+            "CREATE SCHEMA shop.other; CREATE MATERIALIZED VIEW shop.other.mv AS SELECT id FROM shop.sales.orders;
+            GRANT USE SCHEMA ON SCHEMA shop.other TO olga; ALTER MATERIALIZED VIEW shop.other.mv OWNER TO olga",
+            "ASSERT platform CAN REFRESH ON shop.other.mv",
+            "shop.other.mv",
+        ),
+    ];
+    for (setup, probe, object) in cases {
+        let folder = folder(&[("setup.sql", setup)]);
+        let script = folder.run(&["leaver", "olga", "firm.sql", "setup.sql", "--to", "platform"]);
+        folder.write("handover.sql", &script.check(0, &[&format!("{object} keeps working")]).out);
+        folder.run(&["firm.sql", "setup.sql", "handover.sql", "-c", &format!("DROP USER olga; {probe}")]).check(0, &[]);
+    }
+}
+
+#[test]
+fn it_lists_what_no_grant_shows() {
+    let leaver = |name, setup| folder(&[]).run(&["leaver", name, "firm.sql", "-c", setup, "--to", "platform"]);
+    leaver("hr", "SELECT 1").check(0, &["MEMBERSHIP TEST", "shop.sales.people"]);
+    leaver("cy", "CREATE GROUP solo WITH USER cy; ALTER SCHEMA shop.marts OWNER TO solo")
+        .check(0, &["GROUP  solo    It owns 1 object, and would have no member left."]);
+    leaver("olga", "ALTER CATALOG shop BIND WORKSPACE elsewhere; ALTER CATALOG shop SET ISOLATED")
+        .check(0, &["So that SHARE outbound keeps working", "only in a workspace that it is bound to: shop."]);
+}

@@ -70,6 +70,7 @@ fn a_log_that_cannot_be_understood_gives_no_sql() {
         (AUDIT.replace("2026-01-14T", "soon "), "log.csv:4: soon"),
         (AUDIT.replace(",login,", ",login,,"), "log.csv:6: this row has 6 cells"),
         (AUDIT.replace(",login,{}", ",login,{a -> b}"), "log.csv:6: request_params is not JSON"),
+        (r#"{"event_date": "2026-01-02", "source_table_full_name": "a.b.c"}"#.into(), "no event says who acted"),
         (AUDIT.replace("user_identity", "who"), "log.csv:1: the column user_identity is missing"),
         ("{\"action_name\": \"x\", \"event_time\": \"\"}\n{\"cut".into(), "log.csv:2: this is not JSON"),
     ];

@@ -33,7 +33,7 @@ fn compare_groups_the_differences_by_cause() {
     let masked = compared(&["cy", "ann", "firm.sql", "more.sql", "--on", "shop.sales.people"]);
     masked.check(0, &["cy,member of hr,UNMASKED,1,", "sees more of column shop.sales.people.email"]);
     assert_eq!(masked.out.lines().count(), 2, "{}", masked.out);
-    folder.run(&["compare", "ann", "cy", "firm.sql"]).check(0, &["ann and cy can do and see the same."]);
+    folder.run(&["compare", "ann", "cy", "firm.sql"]).check(0, &["ann and cy can do and see the same today."]);
     let blocked = compared(&["ann", "cy", "firm.sql", "-c", "ALTER USER cy DEACTIVATE"]);
     blocked.check(0, &["ann,cy is blocked,", "Principal 'cy' is deactivated."]);
     compared(&["ann", "anne", "firm.sql"]).check(2, &["Could not find principal with name anne"]);
@@ -44,7 +44,7 @@ fn compare_groups_the_differences_by_cause() {
 fn every_command_names_what_it_lacks_to_start() {
     run(&["needs", "--demo", "-c", "SELECT 1"]).check(2, &["--as <PRINCIPAL>"]);
     run(&["needs", "--demo", "--as", "finance", "-"]).check(2, &["they cannot be a pipe"]);
-    run(&["unused", "--demo"]).check(2, &["no use is recorded, so no grant can be judged"]);
+    run(&["unused", "--demo"]).check(2, &["no use of this metastore is recorded, so no grant can be judged"]);
     run(&["report", "--demo", "--output", "review.pdf"]).check(2, &["must end in .html or .xlsx"]);
     run(&["report", "--demo", "--output", "absent/review.html"]).check(2, &["cannot write absent/review.html"]);
     run(&["leaver", "ann", "--data", "absent"]).check(2, &["absent"]);

@@ -39,6 +39,20 @@ fn it_says_where_no_grant_will_do() {
 }
 
 #[test]
+fn a_view_that_the_job_takes_over_keeps_working() {
+    let folder = folder(&[(
+        "job.sql",
+        "ALTER VIEW shop.marts.totals RENAME TO shop.marts.sums;\nALTER SHARE outbound RENAME TO leaving",
+    )]);
+    folder.write(
+        "grants.sql",
+        &folder.run(&["needs", "job.sql", "--init", "firm.sql", "--as", "job"]).check(0, &["OWNER TO"]).out,
+    );
+    let probe = "ASSERT ann CAN SELECT ON shop.marts.totals; SHOW ACCESS FOR partner";
+    folder.run(&["firm.sql", "grants.sql", "-c", probe]).check(0, &["partner    SELECT"]);
+}
+
+#[test]
 fn a_right_on_what_the_job_makes_is_granted_on_its_container() {
     let job = "CREATE TABLE shop.marts.t (n INT);\nALTER TABLE shop.marts.t OWNER TO hr;\nSELECT * FROM shop.marts.t";
     needs(job, &[])
@@ -111,7 +125,9 @@ fn with_its_grants_a_job_runs_and_without_any_one_it_does_not() {
         };
         let found = Needs::of(&after(&[]), |session: &mut Session, _| Ok::<_, ()>(session.run(&job).is_ok())).unwrap();
         let script = found.script.to_string();
-        let grants = Vec::from_iter(script.lines().filter(|line| line.ends_with(';') && !line.starts_with("--")));
+        // The grants that keep other objects working come last, and are not for the job.
+        let for_job = script.lines().take_while(|line| !line.starts_with("-- So that"));
+        let grants = Vec::from_iter(for_job.filter(|line| line.ends_with(';') && !line.starts_with("--")));
         let story = format!("seed {seed}, as {user}:\n{job}\n{script}");
         assert!(found.is_enough, "{story}");
         assert_eq!(after(&grants).run(&job).err(), None, "{story}");

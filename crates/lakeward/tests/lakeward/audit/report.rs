@@ -10,6 +10,7 @@ const RISKS: &str = "ALTER GROUP hr ADD USER cy;
     SET TAG ON COLUMN shop.marts.copy.email pii; SET TAG ON COLUMN shop.marts.twin.email pii; SET TAG ON COLUMN shop.marts.odd.email pii;
     GRANT SELECT ON TABLE shop.marts.odd TO `account users`; GRANT USE CATALOG, USE SCHEMA ON CATALOG shop TO job;
     CREATE VIEW shop.marts.mails AS SELECT email FROM shop.sales.people;
+    CREATE VIEW shop.private.loud AS SELECT upper(email) AS email FROM shop.marts.twin;
     GRANT MANAGE ON SCHEMA shop.private TO bo; ALTER SCHEMA shop.private OWNER TO everyone_here;
     CREATE USER left; ALTER VOLUME shop.sales.files OWNER TO left; DROP USER left;
     CREATE GROUP nobody; ALTER FUNCTION shop.sales.double_it OWNER TO nobody; SET TAG ON TABLE shop.sales.costs pii";

@@ -20,7 +20,7 @@ fn the_script_states_its_period_and_its_limits() {
     later.check(0, &["From 2026-02-01 to 2026-03-01", "REVOKE USE SCHEMA ON SCHEMA shop.marts FROM `staff`;"]);
     folder
         .run(&["unused", "firm.sql", "uses.sql", "--since", "2026-04-01"])
-        .check(2, &["no use is recorded since 2026-04-01"]);
+        .check(2, &["no use of this metastore is recorded since 2026-04-01"]);
 }
 
 #[test]
@@ -107,4 +107,46 @@ fn every_recorded_use_succeeds_after_the_script_and_nobody_gains_by_it() {
         revokes += script.matches("REVOKE").count();
     }
     assert!(revokes > 500, "{revokes}");
+}
+
+#[test]
+fn what_the_logs_cannot_show_keeps_its_grants() {
+    const USAGE: &str = "CREATE USER dee; GRANT USE CATALOG, USE SCHEMA ON CATALOG shop TO dee";
+    let procedure = |security| {
+        format!(
+            "GRANT SELECT ON TABLE shop.sales.costs TO dee;
+            CREATE PROCEDURE shop.sales.p() LANGUAGE SQL SQL SECURITY {security} AS BEGIN SELECT * FROM shop.sales.costs; END;
+            ALTER PROCEDURE shop.sales.p OWNER TO dee"
+        )
+    };
+    let used = |what| format!("RECORD USE OF {what} BY dee FROM '2026-01-01' TO '2026-01-02'");
+    let cases = [
+        (procedure("DEFINER"), "SELECT ON shop.sales.costs"),
+        (
+            format!("{}; {}", procedure("INVOKER"), used("EXECUTE ON FUNCTION shop.sales.p")),
+            "SELECT ON shop.sales.costs",
+        ),
+        ("GRANT READ VOLUME ON CATALOG shop TO dee".into(), "READ VOLUME ON VOLUME shop.sales.files"),
+        ("ALTER VOLUME shop.sales.files OWNER TO dee".into(), "READ VOLUME ON VOLUME shop.sales.files"),
+        (
+            format!("GRANT SELECT ON SCHEMA shop.sales TO dee; {}", used("SELECT ON TABLE shop.sales.scratch")),
+            "SELECT ON shop.sales.costs",
+        ),
+        (
+            format!("GRANT SELECT ON SCHEMA shop.sales TO dee; {}", used("SELECT ON TABLE shop.sales.costs")),
+            "SELECT ON shop.sales.costs",
+        ),
+    ];
+    for (setup, access) in cases {
+        let mut session = firm();
+        session.run(&format!("{USAGE}; {setup}; {USES}")).unwrap();
+        let script = UnusedGrants::of(&session.snapshot(), None).unwrap().script.to_string();
+        assert_eq!(session.run(&format!("{script}\nASSERT dee CAN {access}")).err(), None, "{setup}\n{script}");
+    }
+}
+
+#[test]
+fn the_logs_of_another_metastore_revoke_nothing() {
+    let uses = "RECORD USE OF SELECT ON TABLE far.away.t BY ann FROM '2026-01-01' TO '2026-01-02'";
+    assert_eq!(folder(&[]).run(&["unused", "firm.sql", "-c", uses]).check(2, &["no use of this metastore"]).out, "");
 }

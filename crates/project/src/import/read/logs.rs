@@ -32,6 +32,9 @@ pub struct Logs {
     /// The first and the last day of each use, by principal.
     pub uses: BTreeMap<(String, LoggedUse), (NaiveDate, NaiveDate)>,
     pub event_count: usize,
+    /// How many events of the current export show a use, and how many of those do not show whose it is.
+    use_count: usize,
+    unattributed_count: usize,
 }
 
 /// How the export of a log is written.
@@ -79,13 +82,19 @@ impl Logs {
     /// Reads one export.
     pub fn read(&mut self, file: &ExportOrigin, format: LogFormat, bytes: impl Read) -> Result<(), ImportError> {
         let text = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes);
+        (self.use_count, self.unattributed_count) = (0, 0);
         match format {
             LogFormat::Csv { separator } => self.read_csv(file, separator, text),
             LogFormat::Json => json::stream_records(BufReader::new(text), file, |record| {
                 let cells = BTreeMap::from_iter(record.into_iter().map(|(key, value)| (column_name(&key), value)));
                 self.add_event(&|name| cells.get(name).and_then(json::text))
             }),
+        }?;
+        // JSON has no header to check, and may leave out a field that is null.
+        if self.use_count > 0 && self.use_count == self.unattributed_count {
+            return Err(file.at(1).error("no event says who acted: export user_identity or created_by too"));
         }
+        Ok(())
     }
 
     fn read_csv(&mut self, file: &ExportOrigin, separator: u8, text: impl Read) -> Result<(), ImportError> {
@@ -150,6 +159,8 @@ impl Logs {
             }
         };
         let day = day(&text("event_date").or_else(|| text("event_time")).ok_or("this row has no event_time")?)?;
+        self.use_count += usize::from(!uses.is_empty());
+        self.unattributed_count += usize::from(!uses.is_empty() && principals.iter().all(Option::is_none));
         for principal in principals.into_iter().flatten() {
             for used in &uses {
                 let (first, last) = self.uses.entry((principal.to_lowercase(), used.clone())).or_insert((day, day));

@@ -77,10 +77,12 @@ impl<'m> Report<'m> {
 
 fn unknowns(metastore: &Metastore, of_scripts: Vec<(String, String)>) -> Section {
     let (mut assumed, mut principals, mut incomplete, mut remote): (Tally, Tally, Tally, Tally) = Default::default();
+    let mut procedures = Tally::default();
     for id in metastore.everything().filter(|id| metastore[*id].realm != Realm::Open) {
         let (object, name) = (&metastore[id], || metastore.full_name(id));
         match object.definition() {
             _ if object.assumed => assumed.add(name),
+            _ if object.procedure().is_some_and(|procedure| procedure.runs_as_owner) => procedures.add(name),
             Some(definition) if definition.incomplete => incomplete.add(name),
             _ if object.kind == Kind::Catalog && metastore.remote_source(id).is_some() => remote.add(name),
             _ => {}
@@ -96,6 +98,10 @@ fn unknowns(metastore: &Metastore, of_scripts: Vec<(String, String)>) -> Section
         (
             principals,
             "The scripts use these principals without creating them, so their groups and members are unknown.",
+        ),
+        (
+            procedures,
+            "These procedures run with their owner's rights, and what they show or change for a caller is not traced.",
         ),
         (incomplete, "The import lacked their definitions, so what they reveal is unknown."),
         (

@@ -96,7 +96,7 @@ fn principals(metastore: &Metastore, lines: &[AccessLine]) -> Markup {
         let groups =
             directory.identities(id).iter().copied().filter(|group| *group != id && by_principal.contains_key(group));
         let mut groups = directory.by_name(groups);
-groups.sort_by_key(|group| group.is_everyone());
+        groups.sort_by_key(|group| group.is_everyone());
         html! {
             details.principal id={ "p" (id.number()) } {
                 summary { (name_with_size(metastore, id)) @if directory[id].is_deactivated { " (deactivated)" } }

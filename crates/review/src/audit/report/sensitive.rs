@@ -18,6 +18,8 @@ struct Sighting {
     /// None for the table itself.
     route: Option<SecurableId>,
     is_filtered: bool,
+    /// Whether the route gives something that is computed from the column, such as `upper(email)`.
+    is_computed: bool,
 }
 
 pub fn seen_in_the_clear(exposure: &Exposure, sensitive: &SensitiveTags) -> Section {
@@ -30,11 +32,11 @@ pub fn seen_in_the_clear(exposure: &Exposure, sensitive: &SensitiveTags) -> Sect
             Some(key) => Rc::clone(known.entry(key).or_insert_with(|| sightings(exposure, table, &columns))),
             None => sightings(exposure, table, &columns),
         };
-        for &Sighting { column, holder, route, is_filtered } in seen.iter() {
+        for &Sighting { column, holder, route, is_filtered, is_computed } in seen.iter() {
             let on = route.unwrap_or(table);
             let Some(privilege) = exposure.read_privilege(on) else { continue };
             let (tally, _) = found
-                .entry((holder, metastore[table].parent(), route, is_filtered))
+                .entry((holder, metastore[table].parent(), route, is_filtered, is_computed))
                 .or_insert((Tally::default(), Access { holder, privilege, on }));
             tally.add(|| format!("{}.{}", metastore.full_name(table), columns[column].name));
         }
@@ -48,13 +50,15 @@ pub fn seen_in_the_clear(exposure: &Exposure, sensitive: &SensitiveTags) -> Sect
         };
         (reach, metastore.holder_name(*holder), schema.map(|id| metastore.full_name(id)))
     });
-    let rows = found.into_iter().map(|((holder, _, route, is_filtered), (columns, access))| {
+    let rows = found.into_iter().map(|((holder, _, route, is_filtered, is_computed), (columns, access))| {
         let route = route.map_or("the table itself".to_string(), |id| metastore.sql_object(id));
+        let route = if is_computed { format!("computed by {route}") } else { route };
         let rows = if is_filtered { "some" } else { "all" };
         vec![reader_name(metastore, holder), columns.text(), route, rows.to_string(), metastore.access_via(access)]
     });
     let explanation = "These readers see the true values of columns that have a sensitive tag or a mask. A group stands \
-                       for its members. They see only some rows if a row filter or other data decides which.";
+                       for its members. They see only some rows if a row filter or other data decides which. \
+                       A computed value, such as a sum or a change of case, may reveal little or everything.";
     Section::new("Sensitive columns in the clear", explanation, &["who", "columns", "route", "rows", "via"]).with(rows)
 }
 
@@ -92,19 +96,26 @@ fn sensitive_columns<'s>(
 fn sightings<'s>(exposure: &Exposure<'s>, table: SecurableId, columns: &[ColumnRef<'s>]) -> Rc<[Sighting]> {
     let mut readers = BTreeMap::<_, BTreeSet<_>>::new();
     for one in
-        exposure.column_access(table, columns, None).into_iter().filter(|one| one.shown == ColumnVisibility::Clear)
+        exposure.column_access(table, columns, None).into_iter().filter(|one| one.shown != ColumnVisibility::Masked)
     {
         let column = columns.iter().position(|column| column.id == one.column.id).unwrap_or_default();
-        readers.entry((column, one.access.on, one.is_filtered)).or_default().insert(one.access.holder);
+        let is_computed = one.shown == ColumnVisibility::Computed;
+        readers.entry((column, one.access.on, one.is_filtered, is_computed)).or_default().insert(one.access.holder);
     }
     let mut found = Vec::new();
-    for ((column, route, is_filtered), holders) in readers {
+    for ((column, route, is_filtered, is_computed), holders) in readers {
         let as_principal = |holder: &Holder| if let Holder::Principal(id) = holder { Some(*id) } else { None };
         let principals = holders.iter().filter_map(as_principal).collect();
         let outermost = exposure.metastore().directory.outermost(&principals).map(Holder::Principal);
         let recipients = holders.iter().copied().filter(|holder| as_principal(holder).is_none());
         let route = Some(route).filter(|route| *route != table);
-        found.extend(outermost.chain(recipients).map(|holder| Sighting { column, holder, route, is_filtered }));
+        found.extend(outermost.chain(recipients).map(|holder| Sighting {
+            column,
+            holder,
+            route,
+            is_filtered,
+            is_computed,
+        }));
     }
     found.into()
 }

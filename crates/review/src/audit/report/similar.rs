@@ -2,15 +2,18 @@
 
 use lakeward_catalog::{Kind, Metastore, PrincipalId, Privilege, Realm, SecurableId, Tags};
 
+/// Each tag's key and value.
+type TagPairs<'m> = Vec<(&'m str, &'m str)>;
+
 /// All that decides who can do what to a plain table, and what they see in it.
 #[derive(PartialEq, Eq, Hash)]
 pub struct Governance<'m> {
     schema: Option<SecurableId>,
     owner: Option<PrincipalId>,
     grants: Vec<(PrincipalId, Privilege)>,
-    tags: Vec<(&'m str, &'m str)>,
+    tags: TagPairs<'m>,
     /// The name, type and tags of each column that has tags.
-    tagged_columns: Vec<(&'m str, String, Vec<(&'m str, &'m str)>)>,
+    tagged_columns: Vec<(&'m str, String, TagPairs<'m>)>,
 }
 
 impl<'m> Governance<'m> {

@@ -41,8 +41,13 @@ impl Report<'_> {
             for rows in section.rows.chunks(ROWS_PER_SHEET).chain(section.rows.is_empty().then_some(&[][..])) {
                 let (name, row) = (sheet_name(sheets.len() + 1, title), HEADER_ROW + 1 + sheets.len() as u32);
                 contents.write_url(row, 0, Url::new(format!("internal:'{name}'!A1")).set_text(cut(title)))?;
-                contents.write_number_with_format(row, 1, rows.len() as u32, &Format::new().set_align(FormatAlign::Left))?;
-contents.write_string(row, 2, cut(&section.explanation))?;
+                contents.write_number_with_format(
+                    row,
+                    1,
+                    rows.len() as u32,
+                    &Format::new().set_align(FormatAlign::Left),
+                )?;
+                contents.write_string(row, 2, cut(&section.explanation))?;
                 sheets.push(sheet(&name, title, section, rows)?);
             }
         }
@@ -79,8 +84,9 @@ fn grants_by_owner(metastore: &Metastore, sensitive: &SensitiveTags) -> BTreeMap
         }));
         if !rows.is_empty() {
             let owner = object.owner.map_or("No owner".to_string(), |id| shown_name(metastore, id));
-            let whose = if object.owner.is_some() { format!("what {owner} owns") } else { "objects that have no owner".into() };
-let explanation = format!("The grants on {whose}. Mark each one keep or revoke.");
+            let whose =
+                if object.owner.is_some() { format!("what {owner} owns") } else { "objects that have no owner".into() };
+            let explanation = format!("The grants on {whose}. Mark each one keep or revoke.");
             sections
                 .entry(owner)
                 .or_insert_with(|| Section::new("Grants", explanation, &GRANT_COLUMNS))

@@ -30,6 +30,8 @@ pub struct Evidence {
     /// Whether it comes from `lakeward import`, and not from this metastore's own logs.
     pub is_imported: bool,
     pub uses: BTreeSet<Permission>,
+    /// Uses of objects that are gone, such as a job's scratch tables. Each is put on the container that is still here.
+    pub uses_of_vanished: BTreeSet<Permission>,
     /// How many uses name a principal or an object that is not here.
     pub unknown_count: usize,
     /// The privileges whose use the logs would show.
@@ -37,7 +39,7 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    /// The evidence from a day on. There is none if no use was recorded since.
+    /// The evidence from a day on. There is none if no use of this metastore was recorded since.
     pub fn since(snapshot: &Snapshot, first_day: Option<NaiveDate>) -> Option<Self> {
         let metastore = snapshot.metastore();
         let is_imported = snapshot.imported_uses().next().is_some();
@@ -45,6 +47,7 @@ impl Evidence {
             if is_imported { Box::new(snapshot.imported_uses()) } else { Box::new(own_uses(snapshot)) };
         let (mut period, mut uses, mut unknown, mut seen) =
             (None, BTreeSet::new(), HashSet::new(), PrivilegeSet::default());
+        let mut uses_of_vanished = BTreeSet::new();
         for one in all {
             let (first, last) = period.unwrap_or((one.first_day, one.last_day));
             period = Some((first.min(one.first_day), last.max(one.last_day)));
@@ -52,17 +55,28 @@ impl Evidence {
             if first_day.is_some_and(|day| one.last_day < day) {
                 continue;
             }
-            match metastore.directory.find(&one.principal).zip(find(metastore, one.kind, &one.name)) {
-                Some((principal, on)) => drop(uses.insert(Permission { on, principal, privilege: one.privilege })),
-                None => drop(unknown.insert((one.principal, one.privilege, one.name))),
+            let used = |on: Option<SecurableId>| {
+                Some(Permission {
+                    on: on?,
+                    principal: metastore.directory.find(&one.principal)?,
+                    privilege: one.privilege,
+                })
+            };
+            match used(find(metastore, one.kind, &one.name)) {
+                Some(known) => drop(uses.insert(known)),
+                None => {
+                    uses_of_vanished.extend(used(nearest_container(metastore, &one.name)));
+                    unknown.insert((one.principal, one.privilege, one.name));
+                }
             }
         }
-        let (first, last) = period.filter(|_| !uses.is_empty() || !unknown.is_empty())?;
+        let (first, last) = period.filter(|_| !uses.is_empty() || !uses_of_vanished.is_empty())?;
         let recorded = FAMILIES.into_iter().filter(|family| family.iter().any(|privilege| seen.contains(*privilege)));
         Some(Self {
             period: (first.max(first_day.unwrap_or(first)), last),
             is_imported,
             uses,
+            uses_of_vanished,
             unknown_count: unknown.len(),
             judged: recorded.fold(ALWAYS_RECORDED, PrivilegeSet::and),
         })
@@ -94,7 +108,14 @@ fn own_uses(snapshot: &Snapshot) -> impl Iterator<Item = RecordedUse> {
 /// The object that has a full name. No part of a name in Unity Catalog can hold a period.
 fn find(metastore: &Metastore, kind: Kind, name: &str) -> Option<SecurableId> {
     let mut levels = Vec::from_iter(std::iter::successors(Some(kind), |kind| kind.container()));
-    let found =
-        name.split('.').try_fold(SecurableId::METASTORE, |parent, part| metastore.child(parent, levels.pop()?, part));
+    let found = name.split('.').try_fold(SecurableId::METASTORE, |parent, part| {
+        metastore.child(parent, levels.pop()?, part.trim_matches('`'))
+    });
     found.filter(|_| levels.is_empty())
+}
+
+/// The schema that a full name lies in, or else its catalog.
+fn nearest_container(metastore: &Metastore, name: &str) -> Option<SecurableId> {
+    let (container, _) = name.rsplit_once('.')?;
+    find(metastore, Kind::Schema, container).or_else(|| find(metastore, Kind::Catalog, name.split('.').next()?))
 }

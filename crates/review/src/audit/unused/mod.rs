@@ -76,10 +76,11 @@ impl UnusedGrants {
             counted(judged_count, "grant"),
             proposals.len() - unused,
         );
-        let (caveats, mut script) = (caveats(&evidence, &credits, unjudged), Script::default());
+        let (caveats, mut script) = (caveats(metastore, &evidence, &credits, unjudged), Script::default());
         script.comment(&summary);
         script.paragraph("What the logs cannot show:");
         caveats.iter().for_each(|caveat| script.comment(&format!("* {caveat}")));
+        script.note_isolated_catalogs(metastore);
         write_statements(metastore, &proposals, &wanted, &mut script);
         let columns = &["finding", "principal", "privilege", "object", "in its place"];
         let findings =
@@ -156,8 +157,9 @@ fn write_statements(metastore: &Metastore, proposals: &[Proposal], wanted: &BTre
     }
 }
 
-fn caveats(evidence: &Evidence, credits: &Credits, unjudged: usize) -> Vec<String> {
-    let ordinary = [Privilege::ReadVolume, Privilege::Execute, Privilege::CreateTable, Privilege::Manage, Privilege::ApplyTag];
+fn caveats(metastore: &Metastore, evidence: &Evidence, credits: &Credits, unjudged: usize) -> Vec<String> {
+    let ordinary =
+        [Privilege::ReadVolume, Privilege::Execute, Privilege::CreateTable, Privilege::Manage, Privilege::ApplyTag];
     let absent = ordinary.into_iter().filter(|privilege| !evidence.judged.contains(*privilege)).map(Privilege::name);
     let absent = Vec::from_iter(absent.chain(["BROWSE", "READ METADATA", "REFRESH"])).join(", ");
     let mut caveats = vec![
@@ -169,9 +171,15 @@ fn caveats(evidence: &Evidence, credits: &Credits, unjudged: usize) -> Vec<Strin
             counted(unjudged, "grant")
         ),
     ];
+    if metastore.children(SecurableId::METASTORE, Kind::ExternalLocation).next().is_some() {
+        caveats.push("A use of an external table or volume by its cloud path is not counted for it.".to_string());
+    }
     if evidence.unknown_count > 0 {
         let uses = counted(evidence.unknown_count, "use");
-        caveats.push(format!("{uses} named a principal or an object that is not in this metastore."));
+        caveats.push(format!(
+            "{uses} named a principal or an object that is not in this metastore. The grants on such an object's \
+             schema and catalog count as used."
+        ));
     }
     if credits.refused_count > 0 {
         caveats.push(format!(
