@@ -16,7 +16,7 @@ from .errors import LakewardError, NotEmulated, SqlError
 from .extras import require
 from .pipe import Pipe
 from .results import Parameters, Result
-from .values import decode_result, encode_parameters
+from .values import decode_result, encode_parameters, quote
 
 if TYPE_CHECKING:
     from databricks.sdk import AccountClient, WorkspaceClient
@@ -149,7 +149,7 @@ class Metastore(User):
     def _assert(self, principal: str, claim: str) -> None:
         __tracebackhide__ = True
         try:
-            self.sql(f"ASSERT `{principal.replace('`', '``')}` {claim}")
+            self.sql(f"ASSERT {quote(principal)} {claim}")
         except SqlError as error:
             if error.error_class != "ASSERTION_FAILED":
                 raise

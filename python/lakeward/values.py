@@ -61,7 +61,7 @@ def encode(value: object) -> Message:
         case float():
             return scalar("DOUBLE", value)
         case Decimal():
-            whole, _, fraction = f"{abs(value):f}".partition(".")
+            whole, _, fraction = f"{value.copy_abs():f}".partition(".")
             precision = max(len(whole.lstrip("0")) + len(fraction), 1)
             return scalar(f"DECIMAL({precision},{len(fraction)})", f"{value:f}")
         case str():
@@ -77,3 +77,8 @@ def encode(value: object) -> Message:
         case list() | tuple():
             return scalar("ARRAY", None) | {"elements": [encode(element) for element in value]}
     raise not_emulated(f"parameters of the Python type {type(value).__name__}")
+
+
+def quote(*parts: str) -> str:
+    """A name of one or more parts, as SQL."""
+    return ".".join("`" + part.replace("`", "``") + "`" for part in parts)

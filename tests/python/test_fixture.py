@@ -30,6 +30,7 @@ def test_each_test_has_a_metastore_of_its_own(lakeward, attempt):
         1.5,
         float("inf"),
         Decimal("-0.050"),
+        Decimal("-1234567890123456789012345678.0123456789"),
         "it's ${x} \\ \N{SNOWMAN}",
         b"\x00\xff",
         date(2026, 1, 4),

@@ -15,6 +15,7 @@
 //! `workload`, `setup`, `script_runner`, `printer`, `options`, `model`, `http_client`, `error`, `console`, `progress`,
 //! `render`, `palette`.
 
+mod atomic_file;
 mod cli;
 mod commands;
 mod console;

@@ -39,7 +39,7 @@ pub fn read_data_folder(folder: &Path) -> Result<Session, CommandError> {
 
 /// The principal that an argument names.
 pub fn principal(metastore: &Metastore, name: &str) -> Result<PrincipalId, CommandError> {
-    metastore.directory.find(name).ok_or_else(|| CommandError::outside_script(metastore.directory.not_found(name)))
+    metastore.directory.require(name).map_err(CommandError::outside_script)
 }
 
 impl MetastoreSource {

@@ -19,8 +19,8 @@ use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
 
+use crate::dispatch::Admitted;
 use crate::http::{Reply, Request};
-use crate::router::Admitted;
 use crate::{LogEntry, Service, class, limits};
 
 /// The first byte of a TLS handshake. No HTTP request starts with it.

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from lakeward.results import Column, RunsSql
 from lakeward.spark.engine import describe
 from lakeward.spark.steps import Step, steps_under
-from lakeward.spark.text import quote
+from lakeward.values import quote
 
 
 class ColumnsChangedError(Exception):

@@ -17,7 +17,7 @@ from lakeward.spark.expressions import Expressions
 from lakeward.spark.rows import Rows
 from lakeward.spark.scope import Scope
 from lakeward.spark.steps import FILLER, Field, Item, Query, Select, Step, item_sql, shown_name, with_steps
-from lakeward.spark.text import quote
+from lakeward.values import quote
 
 
 class Builder:

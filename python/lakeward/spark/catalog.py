@@ -12,8 +12,9 @@ from lakeward.results import Result, RunsSql
 from lakeward.spark.engine import OutsideSubsetError, attempt
 from lakeward.spark.rows import Rows
 from lakeward.spark.tables import NOT_FOUND, current_schema, read_description
-from lakeward.spark.text import object_name, object_parts, quote, string
+from lakeward.spark.text import object_name, object_parts, string
 from lakeward.spark.views import Views
+from lakeward.values import quote
 
 _CATALOGS = "name STRING, description STRING"
 _DATABASES = "name STRING, catalog STRING, description STRING, locationUri STRING"

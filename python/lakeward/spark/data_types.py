@@ -10,7 +10,8 @@ from lakeward.errors import SqlError
 from lakeward.results import Column
 from lakeward.spark.engine import OutsideSubsetError
 from lakeward.spark.failures import syntax_error
-from lakeward.spark.text import name_parts, quote, tokens
+from lakeward.spark.text import name_parts, tokens
+from lakeward.values import quote
 
 _SIMPLE_TYPES: dict[str, types.DataType] = {
     name: data_type

@@ -13,7 +13,8 @@ from lakeward.spark.engine import OutsideSubsetError
 from lakeward.spark.literals import literal_sql, literal_value
 from lakeward.spark.scope import Scope
 from lakeward.spark.steps import Field, Item
-from lakeward.spark.text import name_parts, object_name, object_parts, quote, quote_list, tokens
+from lakeward.spark.text import name_parts, object_name, object_parts, quote_list, tokens
+from lakeward.values import quote
 
 Expression = proto.Expression
 

@@ -13,7 +13,8 @@ from lakeward.spark.engine import OutsideSubsetError
 from lakeward.spark.failures import syntax_error
 from lakeward.spark.rows import type_from_json
 from lakeward.spark.steps import item_sql
-from lakeward.spark.text import quote, string
+from lakeward.spark.text import string
+from lakeward.values import quote
 
 if TYPE_CHECKING:
     from lakeward.spark.expressions import Expressions

@@ -9,7 +9,8 @@ from lakeward.errors import SqlError
 from lakeward.spark.engine import OutsideSubsetError
 from lakeward.spark.failures import unresolved_column
 from lakeward.spark.steps import Field, Item, Step, steps_under
-from lakeward.spark.text import name_parts, one_expression, quote, replace_spans, tokens
+from lakeward.spark.text import name_parts, one_expression, replace_spans, tokens
+from lakeward.values import quote
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from pyspark.sql.connect import proto
 from lakeward.errors import SqlError
 from lakeward.results import Result, RunsSql
 from lakeward.spark.engine import OutsideSubsetError
-from lakeward.spark.text import quote, string
+from lakeward.spark.text import string
+from lakeward.values import quote
 
 # Gives the settings that come from outside the Spark session, such as those of a SQL cell.
 OutsideSettings = Callable[[], Mapping[str, str]]

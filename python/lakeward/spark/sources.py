@@ -12,7 +12,8 @@ from lakeward.spark.engine import OutsideSubsetError
 from lakeward.spark.literals import value_sql
 from lakeward.spark.rows import Rows, type_from_json
 from lakeward.spark.steps import FILLER, Field, Step
-from lakeward.spark.text import bind, embeddable, object_name, object_parts, quote, quote_list, string
+from lakeward.spark.text import bind, embeddable, object_name, object_parts, quote_list, string
+from lakeward.values import quote
 
 # Where `spark.read` has another default than `read_files`.
 _FILE_DEFAULTS = {"csv": {"header": "false", "inferschema": "false"}, "json": {}, "parquet": {}, "text": {}}

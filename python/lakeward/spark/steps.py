@@ -11,7 +11,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from lakeward.spark.text import quote, quote_list
+from lakeward.spark.text import quote_list
+from lakeward.values import quote
 
 # SQL needs a column where a DataFrame may have none, and a mark between the items whose columns are counted.
 FILLER = "#filler"

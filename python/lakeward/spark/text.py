@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from lakeward.errors import SqlError
 from lakeward.spark.failures import syntax_error
+from lakeward.values import quote
 
 _QUOTED_NAME = r"`(?:[^`]|``)*`"
 _NAME = rf"(?:\w+|{_QUOTED_NAME})"
@@ -20,11 +21,6 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _QUERY_WORDS = {"SELECT", "VALUES", "TABLE", "FROM", "("}
-
-
-def quote(*parts: str) -> str:
-    """A name of one or more parts."""
-    return ".".join("`" + part.replace("`", "``") + "`" for part in parts)
 
 
 def quote_list(names: Iterable[str]) -> str:

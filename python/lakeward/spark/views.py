@@ -11,7 +11,8 @@ from lakeward.results import RunsSql
 from lakeward.spark.engine import OutsideSubsetError, attempt
 from lakeward.spark.sources import with_views
 from lakeward.spark.tables import temporary_views
-from lakeward.spark.text import object_parts, quote, tokens
+from lakeward.spark.text import object_parts, tokens
+from lakeward.values import quote
 
 
 class Views:

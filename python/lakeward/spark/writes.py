@@ -14,7 +14,8 @@ from lakeward.spark.engine import OutsideSubsetError
 from lakeward.spark.sources import lower_keys
 from lakeward.spark.steps import Step
 from lakeward.spark.tables import NOT_FOUND, Description, current_schema, read_description
-from lakeward.spark.text import object_name, object_parts, one_expression, quote, quote_list, string
+from lakeward.spark.text import object_name, object_parts, one_expression, quote_list, string
+from lakeward.values import quote
 
 _OPTIONS = {"mergeschema", "overwriteschema", "partitionoverwritemode", "path", "replacewhere"}
 # These only decide how the rows are laid out in files.

@@ -101,7 +101,7 @@ impl Transaction<'_> {
         let Setting { kind, name, detail } = serde_json::from_str(json).map_err(invalid)?;
         if let (Detail::PRINCIPAL, [name], Detail::Assumed) = (kind.as_str(), &name[..], &detail) {
             let directory = &mut self.metastore.directory;
-            let id = directory.find(name).ok_or_else(|| directory.not_found(name))?;
+            let id = directory.require(name)?;
             directory.get_mut(id).assumed = true;
             return Ok(());
         }

@@ -6,7 +6,6 @@ mod body;
 mod call;
 mod files;
 mod grants;
-mod like;
 mod lineage;
 mod names;
 mod oauth;
@@ -24,7 +23,6 @@ use lakeward_types::Timestamp;
 
 use crate::router::Route;
 pub use call::Call;
-pub use like::LikePattern;
 pub use workspace::WAREHOUSE_ID;
 
 /// The start of the paths of Unity Catalog, and the name of its service in the audit log.

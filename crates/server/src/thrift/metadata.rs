@@ -7,7 +7,7 @@ use lakeward_syntax::ast::{Ident, MetadataLevel, MetadataListing, ObjectType, Sh
 use lakeward_types::{DataType, Result, ResultColumn, Row, Rows, Value};
 
 use super::codec::Thrift;
-use crate::rest::LikePattern;
+use crate::like::LikePattern;
 
 /// The names of each result's columns. One that starts with `#` is an integer.
 const TABLE_COLUMNS: &str = "TABLE_CAT TABLE_SCHEM TABLE_NAME TABLE_TYPE REMARKS TYPE_CAT TYPE_SCHEM TYPE_NAME \

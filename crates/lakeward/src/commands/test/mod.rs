@@ -5,7 +5,6 @@ mod junit;
 mod transcript;
 
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use chrono::{NaiveDate, NaiveTime};
@@ -13,9 +12,9 @@ use clap::{Args, ValueEnum};
 use lakeward_project::find_transcripts;
 use lakeward_types::Timestamp;
 use similar::TextDiff;
-use tempfile::NamedTempFile;
 
 use self::transcript::TranscriptReport;
+use crate::atomic_file::write_atomically;
 use crate::console::Console;
 use crate::error::CommandError;
 use crate::options::{OutputOptions, SessionOptions};
@@ -117,7 +116,7 @@ fn run_transcript(
         _ => Status::Passed,
     };
     if status == Status::Updated {
-        replace_file(path, &recorded)
+        write_atomically(path, |file| file.write_all(recorded.as_bytes()))
             .map_err(|cause| CommandError::Usage(format!("cannot write {}: {cause}", path.display())))?;
     }
     let (style, word) = match status {
@@ -156,15 +155,4 @@ fn unified_diff(expected: &str, actual: &str, palette: Palette) -> String {
         palette.paint(style, printable_keeping(&format!("{sign} {rest}"), &['\t']).trim_end()) + "\n"
     });
     painted.collect()
-}
-
-/// Replaces the file's contents atomically, keeping its permissions and any symbolic link to it.
-fn replace_file(path: &Path, text: &str) -> io::Result<()> {
-    let path = path.canonicalize()?;
-    let mut file = NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().set_permissions(fs::metadata(&path)?.permissions())?;
-    file.as_file().sync_all()?;
-    file.persist(&path)?;
-    Ok(())
 }

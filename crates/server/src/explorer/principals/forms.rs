@@ -69,7 +69,7 @@ fn creation(kind: PrincipalType, name: &str) -> Statement {
 /// The member of the posted form.
 fn member(visit: &Visit) -> Result<Members> {
     let (metastore, name) = (visit.session.metastore(), visit.required("principal", "a name")?);
-    let id = metastore.directory.find(name).ok_or_else(|| metastore.directory.not_found(name))?;
+    let id = metastore.directory.require(name)?;
     let (named, none) = (vec![Ident::new(name)], Vec::new());
     Ok(if metastore.directory[id].kind.is_group() {
         Members { users: none, groups: named }

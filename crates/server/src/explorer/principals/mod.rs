@@ -16,7 +16,9 @@ use crate::http::Reply;
 const SECTION: Section = Section::Other("/principals");
 const PAGE_SIZE: usize = 100;
 
-const KINDS: [(&str, fn(PrincipalKind) -> bool); 3] = [
+type KindTest = fn(PrincipalKind) -> bool;
+
+const KINDS: [(&str, KindTest); 3] = [
     ("Users", |kind| kind == PrincipalKind::User),
     ("Groups", PrincipalKind::is_group),
     ("Service principals", |kind| kind == PrincipalKind::ServicePrincipal),

@@ -10,8 +10,9 @@ use serde_json::{Value, json};
 use super::{Resource, columns, detail};
 use crate::class::invalid;
 use crate::http::Reply;
+use crate::like::LikePattern;
 use crate::rest::body::{Body, merged};
-use crate::rest::{Call, LikePattern, UC, UNITY_CATALOG, names};
+use crate::rest::{Call, UC, UNITY_CATALOG, names};
 use crate::router::Route;
 
 pub static TABLES: Resource = Resource {

@@ -77,7 +77,7 @@ impl Collection {
             },
         )?;
         let directory = &call.session.metastore().directory;
-        let principal = &directory[directory.find(&name).ok_or_else(|| directory.not_found(&name))?];
+        let principal = &directory[directory.require(&name)?];
         self.apply(call, principal).map(|reply| Reply { status: 201, ..reply })
     }
 

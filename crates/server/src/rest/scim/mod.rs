@@ -106,8 +106,7 @@ fn field_name(written: &str) -> &str {
 
 fn me(call: &mut Call) -> Result<Reply> {
     let metastore = call.session.metastore();
-    let id =
-        metastore.directory.find(&call.caller.user).ok_or_else(|| metastore.directory.not_found(&call.caller.user))?;
+    let id = metastore.directory.require(&call.caller.user)?;
     let mut described = render(&metastore, id, false);
     described["userName"] = call.caller.user.as_str().into();
     Ok(Reply::json(described).with_header("x-databricks-org-id", &current_id(&metastore).to_string()))
