@@ -7,7 +7,8 @@
 // The writing half, which reads most fields, is not here.
 #![expect(dead_code, unused_imports)]
 
-// The importer knows the sniffer as `lakeward_query::csv_sniffer`, and a gap as `lakeward_review::Gap`.
+// The importer knows the sniffer as `lakeward_query::csv_sniffer`, a gap as `lakeward_review::Gap`, and
+// the events of a log as `lakeward_review::audit`.
 extern crate self as lakeward_query;
 extern crate self as lakeward_review;
 
@@ -17,6 +18,9 @@ mod digest;
 #[path = "../../crates/review/src/gap.rs"]
 mod gap;
 pub use gap::{Gap, GapKind};
+
+#[path = "../../crates/review/src/audit/unused/events.rs"]
+mod audit;
 
 #[path = "../../crates/query/src/files/csv_sniffer.rs"]
 mod csv_sniffer;

@@ -70,7 +70,7 @@ class Explorer:
         self.page.get_by_label("SQL", exact=True).fill(sql)
         self.press("Run")
 
-    def crawl(self, start="/", skip=("information_schema", "/system", "/samples", "/class.", "changes.sql")):
+    def crawl(self, start="/", skip=("information_schema", "/system", "/samples", "/class.")):
         """Each page that links lead to, with its status and its HTML. It follows one link of each shape."""
         pending, seen = [start], {start}
         while pending:
@@ -80,7 +80,7 @@ class Explorer:
             yield address, reply.status, html
             links = self.page.evaluate(
                 """html => [...new DOMParser().parseFromString(html, 'text/html')
-                    .querySelectorAll('a[href^="/"], [data-branch]')]
+                    .querySelectorAll('a[href^="/"]:not([download]), [data-branch]')]
                     .map(one => one.getAttribute('href') ?? one.dataset.branch)""",
                 html,
             )
