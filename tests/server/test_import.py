@@ -59,11 +59,13 @@ def test_the_import_equals_its_source_and_only_reads(source, tmp_path):
     (tmp_path / "source.sql").write_text(before)
     (tmp_path / "import.sql").write_text(ran.stdout)
     changes = output("diff", "--format", "csv", "--before", "source.sql", "--after", "import.sql", cwd=tmp_path)
-    # The one gap is lineage, so the demo's copy of a personal column is not known to be one.
+    # Lineage is a gap, so the demo's copy of a personal column is not known to be one. So is its external metadata.
     assert re.findall("^gap: (.*)", ran.stderr, re.MULTILINE) == [
-        "Lineage is not imported, so no column is known to be a copy of another"
+        "Lineage is not imported, so no column is known to be a copy of another",
+        "Objects of a kind that is not imported",
     ]
-    assert [row for row in changes.splitlines()[1:] if "as a copy in" not in row and "column_lineage" not in row] == []
+    of_gaps = ["as a copy in", "column_lineage", ",EXTERNAL METADATA,"]
+    assert [row for row in changes.splitlines()[1:] if not any(words in row for words in of_gaps)] == []
     assert output("dump", "--no-data", "--data", source.folder) == before
 
 

@@ -97,9 +97,12 @@ def test_the_lineage_graph_expands_traces_pans_and_zooms(admin):
     admin.page.get_by_label("Zoom in").click()
     assert view()[2] < start[2]
     zoomed, box = view(), graph.bounding_box()
-    admin.page.mouse.move(box["x"] + 5, box["y"] + 300)
+    is_background = "([x, y]) => document.elementFromPoint(x, y).matches('.graph > svg')"
+    points = ([box["x"] + 50, box["y"] + down] for down in range(10, 300, 10))
+    x, y = next(point for point in points if admin.page.evaluate(is_background, point))
+    admin.page.mouse.move(x, y)
     admin.page.mouse.down()
-    admin.page.mouse.move(box["x"] + 105, box["y"] + 300)
+    admin.page.mouse.move(x + 100, y)
     admin.page.mouse.up()
     assert view()[0] < zoomed[0]
     assert view()[2] == zoomed[2]
