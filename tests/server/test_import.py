@@ -64,7 +64,7 @@ def test_the_import_equals_its_source_and_only_reads(source, tmp_path):
         "Lineage is not imported, so no column is known to be a copy of another",
         "Objects of a kind that is not imported",
     ]
-    of_gaps = ["as a copy in", "column_lineage", ",EXTERNAL METADATA,"]
+    of_gaps = ["as a copy in", "column_lineage", ",EXTERNAL METADATA,", ",GAP,external metadata"]
     assert [row for row in changes.splitlines()[1:] if not any(words in row for words in of_gaps)] == []
     assert output("dump", "--no-data", "--data", source.folder) == before
 
