@@ -93,3 +93,25 @@ fn a_path_takes_the_privilege_of_what_governs_it() {
         assert_eq!((fixture.name(governor), privilege), expected);
     }
 }
+
+#[test]
+fn sources_end_at_stored_rows_and_dependencies_take_in_filters() {
+    let fixture = Fixture::after("v reads mv t; mv reads t2; f filters t");
+    let names =
+        |found: std::collections::BTreeSet<_>| Vec::from_iter(found.into_iter().map(|id| fixture.name(id))).join(" ");
+    let (metastore, view) = (&fixture.metastore, fixture.id("v"));
+    assert_eq!(names(metastore.with_sources(view)), "t v mv");
+    assert_eq!(names(metastore.with_sources(fixture.id("mv"))), "t2 mv");
+    assert_eq!(names(metastore.with_dependencies(view)), "t t2 v mv f");
+    let is_plain = |name| metastore.has_no_dependencies(fixture.id(name));
+    assert_eq!(["t", "t2", "v", "f"].map(is_plain), [false, true, false, false]);
+}
+
+#[test]
+fn a_table_cannot_lose_the_function_of_its_filter() {
+    for (changes, is_whole) in [("f filters t", true), ("f filters t; drop f", false)] {
+        let fixture = Fixture::after(changes);
+        let table = fixture.metastore[fixture.id("t")].table().unwrap();
+        assert_eq!(fixture.metastore.check_attached_functions(table).is_ok(), is_whole);
+    }
+}

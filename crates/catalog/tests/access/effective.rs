@@ -83,3 +83,32 @@ fn a_privilege_bears_on_what_it_is_for_or_leads_to() {
         assert_eq!(fixture.metastore.can_affect(privilege, fixture.id(on)), bears, "{privilege} on {on}");
     }
 }
+
+#[test]
+fn a_group_stands_for_its_members_among_the_outermost_holders() {
+    let outermost = |fixture: &Fixture, _, on: &str| {
+        let found = fixture.metastore.outermost_holders(Select, fixture.id(on));
+        joined(found.into_iter().map(|who| &fixture.metastore.directory[who].name))
+    };
+    check_with(
+        outermost,
+        &[
+            ("dept has ALL_PRIVILEGES on c", Use(Select), "t", "keeper, dept"),
+            ("usage; dept has SELECT on t", Use(Select), "t", "ann, keeper"),
+            ("", Use(Select), "trips", "account users"),
+        ],
+    );
+}
+
+#[test]
+fn a_recipient_reads_only_what_is_shared_and_from_no_workspace() {
+    check_with(
+        holders,
+        &[
+            ("share s", Use(Select), "t", "keeper, recipient"),
+            ("share t2", Use(Select), "t", "keeper"),
+            ("share s", Use(Execute), "f", "keeper"),
+            ("share t; c is bound_elsewhere", Use(Select), "t", "recipient"),
+        ],
+    );
+}

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use lakeward_catalog::Kind::*;
 use lakeward_catalog::{
-    Action, AllowedValues, Attachment, Condition, Decision, Definition, Dependency, Details, Effect, Kind, Language,
-    Metastore, Origin, Policy, PrincipalId, PrincipalKind, Privilege, PrivilegeSet, Realm, Returns, SecurableId,
-    SharedObject, Stamp,
+    Action, AllowedValues, Attachment, Binding, Condition, Decision, Definition, Dependency, Details, Effect, Kind,
+    Language, Metastore, Origin, Policy, PrincipalId, PrincipalKind, Privilege, PrivilegeSet, Realm, RemoteSource,
+    Restrictions, Returns, SecurableId, SharedObject, Stamp, Workspace,
 };
 use lakeward_types::DataType;
 
@@ -157,8 +157,35 @@ impl Fixture {
             }
             ["policy", "on", on, effect, who, "for", kind, ref when @ ..] => self.policy(on, effect, who, kind, when),
             ["share", name] => self.share(name),
+            [who, "is", "deactivated"] => {
+                let who = self.who(who);
+                self.metastore.directory.get_mut(who).is_deactivated = true;
+            }
+            [name, "is", restriction] => self.restrict(self.id(name), restriction),
             _ => panic!("cannot read {change}"),
         }
+    }
+
+    /// Restricts an object. The questions then come from the workspace `here`.
+    fn restrict(&mut self, id: SecurableId, restriction: &str) {
+        let bound = |workspace, binding| Restrictions {
+            is_isolated: true,
+            bindings: [(Workspace::new(workspace), binding)].into(),
+            ..Default::default()
+        };
+        let restrictions = match restriction {
+            "bound_here" => bound("here", Binding::ReadWrite),
+            "bound_here_to_read" => bound("here", Binding::ReadOnly),
+            "bound_elsewhere" => bound("elsewhere", Binding::ReadWrite),
+            "bound_elsewhere_to_read" => bound("elsewhere", Binding::ReadOnly),
+            "read_only" => Restrictions { is_read_only: true, ..Default::default() },
+            "foreign" => {
+                Restrictions { remote: Some(RemoteSource::Connection(self.id("connection"))), ..Default::default() }
+            }
+            _ => panic!("cannot read {restriction}"),
+        };
+        self.metastore.set_restrictions(id, restrictions);
+        self.metastore.set_workspace(Some(Workspace::new("here")));
     }
 
     fn call(&self, function: &str) -> Attachment {

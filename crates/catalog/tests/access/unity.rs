@@ -190,3 +190,39 @@ fn the_account_admin_needs_the_other_role_for_objects() {
         assert_eq!(fixture.metastore.allows(fixture.who("admin"), action, fixture.id(on)), allowed, "{action:?} {on}");
     }
 }
+
+#[test]
+fn some_actions_are_made_of_others() {
+    let (manager, writer) = ("ann has MANAGE on c", "usage; ann has SELECT,MODIFY on s");
+    check(&[
+        (manager, Grant(Select), "s", ""),
+        (manager, Grant(ExternalUseSchema), "s", "OWNERSHIP c"),
+        ("ann owns c", Grant(ExternalUseSchema), "s", ""),
+        ("ann owns metastore", Grant(ExternalUseSchema), "access", "PERMISSION_DENIED system"),
+        ("ann owns metastore", Use(ExternalUseSchema), "access", "PERMISSION_DENIED access"),
+        (manager, ManagePolicies, "s", ""),
+        (writer, ManagePolicies, "t", "MANAGE t"),
+        ("ann owns metastore", ManagePolicies, "metastore", ""),
+        ("usage; ann has READ_METADATA on t", ShowGrants, "t", ""),
+        (writer, ShowGrants, "t", "READ METADATA t"),
+        ("ann has USAGE on hs; ann has READ_METADATA on ht", ShowGrants, "ht", "OWNERSHIP ht"),
+        ("ann has BROWSE on c", Describe, "t", ""),
+        ("ann has USAGE on hs; ann has SELECT on ht", Describe, "ht", "READ METADATA ht"),
+        ("ann has USAGE on hs; ann has SELECT on hf", Describe, "hf", ""),
+        (writer, Edit, "t", ""),
+        (writer, Edit, "s", "MANAGE s"),
+        (manager, Edit, "s", ""),
+        (writer, Maintain, "t", ""),
+        (writer, Maintain, "mv", "OWNERSHIP mv"),
+    ]);
+}
+
+#[test]
+fn only_an_admin_gives_a_view_to_someone_else() {
+    let fixture = Fixture::after("ann has MANAGE on c");
+    for (heir, on, gaps) in [("bob", "t", ""), ("dept", "v", ""), ("bob", "v", "METASTORE ADMIN metastore")] {
+        assert_eq!(fixture.gaps(TransferTo(fixture.who(heir)), on), gaps);
+    }
+    assert!(TransferTo(fixture.who("bob")).explanation().unwrap().contains("its owner's rights"));
+    assert_eq!(Transfer.explanation(), None);
+}

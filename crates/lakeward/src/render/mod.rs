@@ -85,7 +85,7 @@ mod tests {
         assert_eq!(within(39), rows(&wide, Format::Table));
         assert_eq!(within(30), "who\n---\nann\n    why: owner of the catalog\n      that holds it\n");
         let with_null = Rows { rows: vec![wide.rows[0].clone(), vec!["bo".into(), Value::Null]], ..wide.clone() };
-        assert!(rows_for_width(&with_null, Format::Table, Some(30)).ends_with("bo\n(NULL where not shown: why)\n"));
+        assert!(rows_for_width(&with_null, Format::Table, Some(30)).ends_with("bo\n(Left out where NULL: why)\n"));
         assert_eq!(rows_for_width(&wide, Format::Csv, Some(22)), rows(&wide, Format::Csv));
     }
 

@@ -103,7 +103,7 @@ fn with_named_values_beneath(rows: &Rows, width: usize) -> String {
         }
     }
     let left_out = Vec::from_iter(left_out.into_iter().map(|at| names[at].as_str())).join(", ");
-    if left_out.is_empty() { text } else { text + &wrapped(&format!("(NULL where not shown: {left_out})"), "", width) }
+    if left_out.is_empty() { text } else { text + &wrapped(&format!("(Left out where NULL: {left_out})"), "", width) }
 }
 
 fn first_columns(rows: &Rows, count: usize) -> Rows {

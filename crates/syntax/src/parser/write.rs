@@ -109,7 +109,8 @@ impl Parser<'_> {
             if self.at_end()
                 || (self.at_query()
                     && !follows_operator
-                    && (!self.peek("(") || self.token(1).is_any(&["SELECT", "WITH", "VALUES", "FROM"])))
+                    && (!self.peek("(")
+                        || self.token(self.opening_brackets()).is_any(&["SELECT", "WITH", "VALUES", "FROM", "TABLE"])))
             {
                 break;
             }
@@ -119,10 +120,19 @@ impl Parser<'_> {
         self.parse_wrapped("", end, "", dialect::expression)
     }
 
+    fn opening_brackets(&self) -> usize {
+        (0..).take_while(|ahead| self.token(*ahead).is("(")).count()
+    }
+
     /// `"(" query ")" [[AS] id] | query`. Returns the rows that it replaces, and the query.
     fn replacing_source(&mut self, on: Expression, adds_alias: bool) -> Result<(Replaces, Query)> {
         let (start, end) = (self.index, self.tokens.len());
         let is_bracketed = !adds_alias && self.closing_bracket(start).is_some_and(|bracket| end - bracket <= 3);
+        if !is_bracketed {
+            // Once it is put in brackets, a bare table name would pass for a query.
+            self.query()?;
+            self.index = start;
+        }
         let source = match adds_alias {
             _ if is_bracketed => self.parse_wrapped(Write::BEFORE_SOURCE, end, "", dialect::query)?,
             true => self.parse_wrapped("SELECT * FROM (", end, ") AS __source", dialect::query)?,
