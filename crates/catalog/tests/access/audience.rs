@@ -44,3 +44,13 @@ fn the_access_of_others_and_policies_take_the_right_to_list_grants() {
     let own = metastore.protections(ann, table).unwrap();
     assert!(own.iter().next().unwrap().is_visible_to(metastore, Audience::Only(ann), table));
 }
+
+#[test]
+fn a_reason_names_the_owner_only_of_a_visible_object() {
+    for (changes, is_named) in [("usage", false), ("usage; ann has BROWSE on c", true)] {
+        let fixture = Fixture::after(changes);
+        let decision = fixture.decide(Own, "t");
+        let reason = fixture.metastore.reason(decision.gaps().next().unwrap(), Audience::Only(fixture.who("ann")));
+        assert_eq!(reason.contains("keeper"), is_named, "{reason}");
+    }
+}

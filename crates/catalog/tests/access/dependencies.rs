@@ -104,7 +104,7 @@ fn sources_end_at_stored_rows_and_dependencies_take_in_filters() {
     assert_eq!(names(metastore.with_sources(fixture.id("mv"))), "t2 mv");
     assert_eq!(names(metastore.with_dependencies(view)), "t t2 v mv f");
     let is_plain = |name| metastore.has_no_dependencies(fixture.id(name));
-    assert_eq!(["t", "t2", "v", "f"].map(is_plain), [false, true, false, false]);
+    assert_eq!(["t", "t2", "v", "mv", "f"].map(is_plain), [false, true, false, true, false]);
 }
 
 #[test]
@@ -114,4 +114,9 @@ fn a_table_cannot_lose_the_function_of_its_filter() {
         let table = fixture.metastore[fixture.id("t")].table().unwrap();
         assert_eq!(fixture.metastore.check_attached_functions(table).is_ok(), is_whole);
     }
+}
+
+#[test]
+fn a_missing_source_has_another_error_in_hive_metastore() {
+    check(&[("ann joins admins; hv reads ht; drop ht", Use(Select), "hv", "TABLE_OR_VIEW_NOT_FOUND hv")]);
 }

@@ -95,6 +95,12 @@ fn a_group_stands_for_its_members_among_the_outermost_holders() {
         &[
             ("dept has ALL_PRIVILEGES on c", Use(Select), "t", "keeper, dept"),
             ("usage; dept has SELECT on t", Use(Select), "t", "ann, keeper"),
+            (
+                "everyone has SELECT on t; everyone has USE_CATALOG on c; everyone has USE_SCHEMA on s",
+                Use(Select),
+                "t",
+                "account users",
+            ),
             ("", Use(Select), "trips", "account users"),
         ],
     );

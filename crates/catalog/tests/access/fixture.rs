@@ -119,7 +119,12 @@ impl Fixture {
     }
 
     pub fn who(&self, name: &str) -> PrincipalId {
-        self.metastore.directory.find(if name == "admin" { "admin@example.com" } else { name }).unwrap()
+        let name = match name {
+            "admin" => "admin@example.com",
+            "everyone" => "account users",
+            name => name,
+        };
+        self.metastore.directory.find(name).unwrap()
     }
 
     pub fn change(&mut self, change: &str) {

@@ -226,3 +226,12 @@ fn only_an_admin_gives_a_view_to_someone_else() {
     assert!(TransferTo(fixture.who("bob")).explanation().unwrap().contains("its owner's rights"));
     assert_eq!(Transfer.explanation(), None);
 }
+
+#[test]
+fn use_provider_shows_every_provider() {
+    for (changes, is_allowed) in [("ann has USE_PROVIDER on metastore", true), ("", false)] {
+        let mut fixture = Fixture::after(changes);
+        fixture.add("metastore", lakeward_catalog::Kind::Provider, "provider");
+        assert_eq!(fixture.decide(Use(ReadMetadata), "provider").is_allowed(), is_allowed);
+    }
+}
