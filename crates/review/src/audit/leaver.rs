@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lakeward_catalog::{Check, Kind, Membership, Metastore, PrincipalId, Right, SecurableId};
+use lakeward_catalog::{Check, Directory, FullName, Kind, Membership, Metastore, PrincipalId, Right, SecurableId};
 use lakeward_engine::Snapshot;
 use lakeward_types::{Class, Result};
 
@@ -118,14 +118,13 @@ impl<'m> Leaver<'m> {
         for (share, objects) in unshared {
             add("SHARE", metastore.full_name(share), format!("Its recipients would lose {}.", objects.text()));
         }
-        let is_broken = |function| metastore.find(Kind::Function, function).is_some_and(|id| broken.contains(&id));
+        let is_broken =
+            |function: &FullName| metastore.find(Kind::Function, function).is_some_and(|id| broken.contains(&id));
         for id in metastore.everything() {
             let calls = |function| format!("It calls {function}, so queries of");
             let own = metastore[id].table().filter(|table| table.attachments().any(|call| is_broken(&call.function)));
             for (column, protection) in own.iter().flat_map(|_| metastore.possible_protections(id)) {
-                if protection.policy.is_none()
-                    && metastore.find(Kind::Function, &protection.call.function).is_some_and(|id| broken.contains(&id))
-                {
+                if protection.policy.is_none() && is_broken(&protection.call.function) {
                     let why = format!("{} the table would fail.", calls(protection.call.function.to_string()));
                     match column {
                         Some(column) => add("COLUMN MASK", format!("{}.{}", metastore.full_name(id), column.name), why),
@@ -150,7 +149,7 @@ impl<'m> Leaver<'m> {
                 }
             }
         }
-        rows.extend(self.membership_tests().into_iter().chain(self.emptied_owners()));
+        rows.extend(self.membership_tests().into_iter().chain(self.emptied_owners(&after.directory)));
         rows
     }
 
@@ -168,9 +167,8 @@ impl<'m> Leaver<'m> {
     }
 
     /// A row for each group that owns something, and would have nobody left to act as its owner.
-    fn emptied_owners(&self) -> Vec<Vec<String>> {
+    fn emptied_owners(&self, after: &Directory) -> Vec<Vec<String>> {
         let (metastore, directory) = (self.metastore, &self.metastore.directory);
-        let after = self.without_them(metastore.clone()).directory;
         let is_emptied = |group: &PrincipalId| {
             after.everyone_in([*group]).iter().all(|id| after[*id].kind.is_group() || after[*id].is_deactivated)
         };

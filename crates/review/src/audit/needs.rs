@@ -82,11 +82,10 @@ impl Needs {
             need.statement.iter().for_each(|statement| script.statement(statement));
         }
         // A view or a share that the job takes over reads with the rights of its new owner from then on.
-        let is_new_owner = |who| {
-            kept.iter().any(|need| (need.lacked.given.principal, &need.lacked.given.right) == (who, &Right::Ownership))
-        };
-        if kept.iter().any(|need| need.lacked.given.right == Right::Ownership) {
-            let may_gain = |who| is_new_owner(who) && before.directory.all().any(|known| known == who);
+        let taken_over = kept.iter().map(|need| &need.lacked.given).filter(|given| given.right == Right::Ownership);
+        let new_owners = Vec::from_iter(taken_over.map(|given| given.principal));
+        if !new_owners.is_empty() {
+            let may_gain = |who| new_owners.contains(&who) && before.directory.all().any(|known| known == who);
             repair(&before, &mut Metastore::clone(&first.metastore), may_gain, &mut script);
         }
         Ok(Self { script, is_enough })
